@@ -1,3 +1,18 @@
+# tony_use_common_headers(TARGET)
+#
+# Compiles TARGET with the precompiled header. The first target builds it, and
+# the others share that copy, so they must be compiled with the same flags.
+function(tony_use_common_headers target)
+  get_property(owner GLOBAL PROPERTY TONY_COMMON_HEADERS_OWNER)
+  if(owner)
+    target_precompile_headers(${target} REUSE_FROM ${owner})
+  else()
+    target_precompile_headers(${target} PRIVATE
+                              ${PROJECT_SOURCE_DIR}/cmake/CommonHeaders.h)
+    set_property(GLOBAL PROPERTY TONY_COMMON_HEADERS_OWNER ${target})
+  endif()
+endfunction()
+
 # tony_add_library(NAME [USES target...] [PRIVATE target...])
 #
 # Builds every source file under the current folder into the library TonyNAME.
@@ -13,4 +28,5 @@ function(tony_add_library name)
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(Tony${name} PUBLIC ${ARG_USES} PRIVATE ${ARG_PRIVATE})
+  tony_use_common_headers(Tony${name})
 endfunction()

@@ -11,6 +11,8 @@ file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(tony-unit ${unit_sources})
 # Tests run for moments, and GoogleTest's macros are slow to optimise.
 target_compile_options(tony-unit PRIVATE -O0)
+target_precompile_headers(tony-unit PRIVATE
+  ${PROJECT_SOURCE_DIR}/cmake/CommonHeaders.h <gtest/gtest.h>)
 target_compile_definitions(tony-unit PRIVATE
   TONY_PYTHON="${Python3_EXECUTABLE}")
 target_link_libraries(tony-unit PRIVATE GTest::gtest_main)

@@ -1,5 +1,6 @@
 add_executable(tonyc tonyc.cpp Flags.cpp Help.cpp)
 target_link_libraries(tonyc PRIVATE TonyDriver)
+tony_use_common_headers(tonyc)
 
 execute_process(COMMAND git --git-dir=${PROJECT_SOURCE_DIR}/.git rev-parse --short HEAD
                 OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
