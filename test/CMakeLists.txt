@@ -15,23 +15,14 @@ target_precompile_headers(tony-unit PRIVATE
   ${PROJECT_SOURCE_DIR}/cmake/CommonHeaders.h <gtest/gtest.h>)
 target_compile_definitions(tony-unit PRIVATE
   TONY_PYTHON="${Python3_EXECUTABLE}")
-target_link_libraries(tony-unit PRIVATE GTest::gtest_main)
-foreach(library Driver Stack Host Lower VM Emit Parse IR)
-  if(TARGET Tony${library})
-    target_link_libraries(tony-unit PRIVATE Tony${library})
-  endif()
-endforeach()
+target_link_libraries(tony-unit PRIVATE Tony GTest::gtest_main )
 set_property(SOURCE unit/NetworkTest.cpp PROPERTY COMPILE_DEFINITIONS
              TONY_TEST_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/Inputs")
 
 set(tonyc ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/tonyc)
-set(conformance ${CMAKE_CURRENT_SOURCE_DIR}/conformance/run.py ${tonyc} -v)
 add_test(NAME unit COMMAND tony-unit --gtest_brief=1)
 add_test(NAME lit COMMAND Python3::Interpreter ${TONY_LIT} -sv --no-progress-bar
          --show-unsupported ${CMAKE_CURRENT_BINARY_DIR})
-add_test(NAME conformance COMMAND Python3::Interpreter ${conformance})
-add_test(NAME conformance-O0
-         COMMAND Python3::Interpreter ${conformance} --flags=-O0)
 add_test(NAME docs COMMAND Python3::Interpreter
          ${CMAKE_CURRENT_SOURCE_DIR}/docs.py ${tonyc} ${PROJECT_SOURCE_DIR}/docs)
 

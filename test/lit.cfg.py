@@ -15,7 +15,7 @@ config.name = "tonyc"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.test_source_root = str(tests)
 config.suffixes = [".test"]
-config.excludes = ["Inputs", "conformance", "unit"]
+config.excludes = ["Inputs", "unit"]
 
 # scripts/test installs the programs that tonyc is tried with into build/programs.
 path = os.pathsep.join([config.tony_bin, config.llvm_bin, os.environ["PATH"],

@@ -3,12 +3,12 @@
 #include "tony/Driver/Command.h"
 #include "Delivery.h"
 #include "Jobs.h"
+#include "tony/Diff/JSONPatch.h"
 #include "tony/Lower/Edit.h"
 #include "tony/Lower/Eval.h"
 #include "tony/Lower/Expression.h"
 #include "tony/Stack/Stack.h"
 #include "tony/VM/DataOps.h"
-#include "tony/VM/JSONPatch.h"
 #include "tony/VM/Values.h"
 
 #include "llvm/Support/raw_ostream.h"

@@ -2,7 +2,7 @@
 
 #include "Delivery.h"
 #include "Record.h"
-#include "tony/VM/Diff.h"
+#include "tony/Diff/Diff.h"
 
 #include "llvm/ADT/StringExtras.h"
 

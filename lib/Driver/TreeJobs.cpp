@@ -5,9 +5,9 @@
 #include "Jobs.h"
 #include "Record.h"
 #include "Settings.h"
+#include "tony/Diff/Diff.h"
 #include "tony/IR/Path.h"
 #include "tony/Lower/Edit.h"
-#include "tony/VM/Diff.h"
 
 using namespace tony;
 

@@ -83,8 +83,8 @@ NodeRange<Entry> Emitter::reorder(Node Object,
 }
 
 /// Writes the character at \p At, which may need an escape. Returns its end.
-static const char *writeCharacter(Output &Out, const char *At, const char *End,
-                                  SourceLoc Loc) {
+static const char *writeCharacter(TextSink &Out, const char *At,
+                                  const char *End, SourceLoc Loc) {
   size_t Short = StringRef("\n\"\\\t'\r\b\f").find(*At);
   if (Short != StringRef::npos) {
     Out.put('\\');
@@ -104,7 +104,7 @@ static const char *writeCharacter(Output &Out, const char *At, const char *End,
   return At + C.Length;
 }
 
-void tony::writeQuoted(Output &Out, StringRef Text, Format Syntax,
+void tony::writeQuoted(TextSink &Out, StringRef Text, Format Syntax,
                        SourceLoc Loc) {
   int8_t Quote = '"';
   if (Syntax == Format::Tony && Text.contains('"') &&

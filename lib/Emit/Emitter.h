@@ -3,17 +3,17 @@
 #ifndef TONY_LIB_EMIT_EMITTER_H
 #define TONY_LIB_EMIT_EMITTER_H
 
-#include "Output.h"
+#include "TextSink.h"
 #include "tony/IR/Diagnostic.h"
 #include "tony/IR/Limits.h"
 
 namespace tony {
 
-void writeJSON(Output &Out, Node Document, const WriteOptions &Options);
-void writeTonyOrYAML(Output &Out, Node Document, const WriteOptions &Options);
+void writeJSON(TextSink &Out, Node Document, const WriteOptions &Options);
+void writeTonyOrYAML(TextSink &Out, Node Document, const WriteOptions &Options);
 
 /// Writes \p Text in quotes. Fails at \p Loc if it is not UTF-8.
-void writeQuoted(Output &Out, StringRef Text, Format Syntax, SourceLoc Loc);
+void writeQuoted(TextSink &Out, StringRef Text, Format Syntax, SourceLoc Loc);
 
 class Emitter {
 protected:
@@ -43,7 +43,7 @@ protected:
     Emitter &E;
   };
 
-  Emitter(Output &Out, const WriteOptions &Options)
+  Emitter(TextSink &Out, const WriteOptions &Options)
       : Out(Out), Options(Options) {}
 
   /// Writes null, a bool or a number. Fails on what a document cannot hold.
@@ -66,7 +66,7 @@ protected:
 
   bool injectsNothing(const Entry &E) const;
 
-  Output &Out;
+  TextSink &Out;
   const WriteOptions Options;
 
 private:

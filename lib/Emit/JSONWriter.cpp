@@ -8,7 +8,7 @@ using namespace tony;
 namespace {
 class JSONWriter : Emitter {
 public:
-  JSONWriter(Output &Out, const WriteOptions &Options)
+  JSONWriter(TextSink &Out, const WriteOptions &Options)
       : Emitter(Out, Options) {}
 
   void write(Node Value, size_t Indent);
@@ -78,7 +78,8 @@ void JSONWriter::write(Node Value, size_t Indent) {
   writeItems('{', ordered(Value, Storage), '}', Indent);
 }
 
-void tony::writeJSON(Output &Out, Node Document, const WriteOptions &Options) {
+void tony::writeJSON(TextSink &Out, Node Document,
+                     const WriteOptions &Options) {
   JSONWriter(Out, Options).write(Document, 0);
   Out.put('\n');
 }

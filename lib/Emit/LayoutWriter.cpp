@@ -4,7 +4,7 @@
 
 using namespace tony;
 
-LayoutWriter::LayoutWriter(Output &Out, const WriteOptions &Options)
+LayoutWriter::LayoutWriter(TextSink &Out, const WriteOptions &Options)
     : Emitter(Out, Options), IsYAML(Options.Syntax == Format::YAML),
       IsFlow(IsYAML && (Options.Brackets || Options.Wire)),
       KeepsComments(Options.Comments && !Options.Wire),
@@ -266,7 +266,7 @@ void LayoutWriter::writeRoot(Node Root) {
   writeComments(commentsOf(Root, CommentPlace::Below), 0);
 }
 
-void tony::writeTonyOrYAML(Output &Out, Node Document,
+void tony::writeTonyOrYAML(TextSink &Out, Node Document,
                            const WriteOptions &Options) {
   LayoutWriter(Out, Options).writeRoot(Document);
 }

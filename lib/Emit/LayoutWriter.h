@@ -17,7 +17,7 @@ namespace tony {
 
 class LayoutWriter : Emitter {
 public:
-  LayoutWriter(Output &Out, const WriteOptions &Options);
+  LayoutWriter(TextSink &Out, const WriteOptions &Options);
 
   void writeRoot(Node Root);
 

@@ -10,7 +10,7 @@ using namespace tony;
 
 void tony::writeDocument(Arena &Memory, Node Document,
                          const WriteOptions &Options, TextPieces &Out) {
-  Output Text(Memory, Out);
+  TextSink Text(Memory, Out);
   if (Options.Syntax == Format::JSON)
     writeJSON(Text, Document, Options);
   else
@@ -32,7 +32,7 @@ std::string tony::writeToString(Node Document, const WriteOptions &Options) {
 std::string tony::quoteString(StringRef Text, Format Syntax) {
   Arena Memory;
   TextPieces Pieces;
-  Output Out(Memory, Pieces);
+  TextSink Out(Memory, Pieces);
   writeQuoted(Out, Text, Syntax, {});
   Out.finish();
   return llvm::join(Pieces, "");

@@ -1,1 +1,1 @@
-tony_add_library(Lower USES TonyVM)
+tony_add_library(Lower USES TonyVM TonyDiff)

@@ -33,7 +33,7 @@ Node stack::readInclude(Machine &M, FileTree &Files, StringRef Path,
                 "its text");
   if (endsWith(Name, ".tfvars") || endsWith(Name, ".hcl") ||
       endsWith(Name, ".tf"))
-    return parseHCL(M, Files.open(Path, Range, "!include"));
+    return readHCL(M.Memory, Files.open(Path, Range, "!include"), M.Run.Max);
   if (!formatOfPath(Path))
     return readRawInclude(Files, Path, Range, /*AnyBytes=*/false)
         .without(Node::Data);

@@ -20,9 +20,6 @@ Node readInclude(Machine &M, FileTree &Files, StringRef Path,
 Node readRawInclude(FileTree &Files, StringRef Path, SourceRange Range,
                     bool AnyBytes);
 
-/// Reads `name = value` lines whose values are literals.
-Node parseHCL(Machine &M, const SourceFile &File);
-
 } // namespace tony::stack
 
 #endif // TONY_LIB_STACK_INCLUDE_H

@@ -1,6 +1,6 @@
 //===- AlignmentTest.cpp - Common subsequences ----------------------------===//
 
-#include "tony/VM/Alignment.h"
+#include "tony/Diff/Alignment.h"
 
 #include "gtest/gtest.h"
 

@@ -1,8 +1,8 @@
 //===- DiffTest.cpp - The forms of diffs and string edits -----------------===//
 
-#include "tony/VM/Diff.h"
+#include "tony/Diff/Diff.h"
 #include "TreeSupport.h"
-#include "tony/VM/StringEdits.h"
+#include "tony/Diff/StringEdits.h"
 
 #include <random>
 

@@ -1,6 +1,6 @@
 //===- JSONPatchTest.cpp - RFC 6902 patches -------------------------------===//
 
-#include "tony/VM/JSONPatch.h"
+#include "tony/Diff/JSONPatch.h"
 #include "TreeSupport.h"
 
 using namespace tony;

@@ -15,8 +15,8 @@ using NameResolver =
     function_ref<std::optional<Operand>(StringRef Name, SourceRange Range)>;
 
 /// Expands the markers of \p String, giving a document value: a constant, with
-/// no op emitted, if there are none. \p IsProgram is for the text of `!script`.
-Operand lowerMarkers(FunctionBuilder &B, Node String, bool IsProgram = false,
+/// no op emitted, if there are none. \p IsScript is for the text of `!script`.
+Operand lowerMarkers(FunctionBuilder &B, Node String, bool IsScript = false,
                      NameResolver Names = nullptr);
 
 /// Evaluates all of \p String as one expression, giving a document value.

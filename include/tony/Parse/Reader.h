@@ -92,6 +92,9 @@ Node tryReadJSONValue(Arena &Memory, StringRef Text, const Limits &Max);
 /// Reads all of \p File as one Tony value with no comment, or returns Absent.
 Node tryReadTonyValue(Arena &Memory, const SourceFile &File, const Limits &Max);
 
+/// Reads the `name = value` lines of a tfvars file, whose values are literals.
+Node readHCL(Arena &Memory, const SourceFile &File, const Limits &Max);
+
 } // namespace tony
 
 #endif // TONY_PARSE_READER_H

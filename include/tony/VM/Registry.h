@@ -85,7 +85,7 @@ struct TagInfo {
   /// How an eval tag reads a string that it stands on.
   enum TextKind : uint8_t {
     Live,      ///< Markers are expanded, in every string below it too.
-    Program,   ///< The same, except that `?.[` is no marker.
+    Script,    ///< The same, except that `?.[` is no marker.
     OwnSyntax, ///< The text is the tag's to read; it is live only if it was so
                ///< already.
     Untouched  ///< Nothing in or below the node is scanned or run.

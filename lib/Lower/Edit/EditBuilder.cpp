@@ -218,9 +218,9 @@ Operand EditBuilder::emitString(FunctionBuilder &Into, Term T, EvalTags Tags) {
     Operand Value = emitData(Into, *Bound, EvalTags::Run);
     return callOrFold(Into, "untag", Range, Value);
   };
-  bool IsProgram = Tags != EvalTags::Keep && hasEvalTag(T.N) &&
-                   EvalChain(M.Run.Natives, T.N).textKind() == TagInfo::Program;
-  return lowerMarkers(Into, T.N.bare(), IsProgram,
+  bool IsScript = Tags != EvalTags::Keep && hasEvalTag(T.N) &&
+                  EvalChain(M.Run.Natives, T.N).textKind() == TagInfo::Script;
+  return lowerMarkers(Into, T.N.bare(), IsScript,
                       T.Names ? NameResolver(Resolver) : nullptr);
 }
 

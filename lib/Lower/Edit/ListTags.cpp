@@ -1,12 +1,12 @@
 //===- ListTags.cpp - Keyed lists, and edits by position ------------------===//
 
 #include "EditBuilder.h"
+#include "tony/Diff/Diff.h"
+#include "tony/Diff/StringEdits.h"
 #include "tony/IR/NodeBuilder.h"
 #include "tony/IR/NodeUtils.h"
 #include "tony/IR/Path.h"
 #include "tony/VM/DataOps.h"
-#include "tony/VM/Diff.h"
-#include "tony/VM/StringEdits.h"
 
 #include <unordered_map>
 

@@ -1,12 +1,12 @@
 //===- RewriteTags.cpp - The patch operators that compute -----------------===//
 
 #include "EditBuilder.h"
+#include "tony/Diff/JSONPatch.h"
 #include "tony/IR/NodeBuilder.h"
 #include "tony/IR/NodeUtils.h"
 #include "tony/Lower/Eval.h"
 #include "tony/VM/DataOps.h"
 #include "tony/VM/Effects.h"
-#include "tony/VM/JSONPatch.h"
 #include "tony/VM/Text.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -154,7 +154,7 @@ void tony::addEvalTags(Registry &R) {
        .Usage = "(any|string|value) PROGRAM",
        .Help = "evaluate an expression; give it as text, or read its text",
        .MaxArgs = 1,
-       .Text = TagInfo::Program,
+       .Text = TagInfo::Script,
        .LowerEval = lowerScript},
       {.Name = "tostring",
        .Usage = "(yaml|json) V",

@@ -130,7 +130,7 @@ static Node compile(Machine &M, Node N, const EvalChain &Chain, Input From) {
   if (From == Input::Text)
     Value = B.constant(N.bare());
   else if (From == Input::ScannedText)
-    Value = lowerMarkers(B, N.bare(), Chain.textKind() == TagInfo::Program);
+    Value = lowerMarkers(B, N.bare(), Chain.textKind() == TagInfo::Script);
   return B.finish(lowerLinks(B, N, Chain, Value), "eval");
 }
 

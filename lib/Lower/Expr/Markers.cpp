@@ -34,7 +34,7 @@ static Operand lowerPiece(FunctionBuilder &B, MarkerPiece::Form Is,
   return lowerAndConvert(B, Source, Names, Opcode::Text);
 }
 
-Operand tony::lowerMarkers(FunctionBuilder &B, Node String, bool IsProgram,
+Operand tony::lowerMarkers(FunctionBuilder &B, Node String, bool IsScript,
                            NameResolver Names) {
   StringRef Text = String.getString();
   if (std::optional<StringRef> Whole = wholeMarker(Text)) {
@@ -43,7 +43,7 @@ Operand tony::lowerMarkers(FunctionBuilder &B, Node String, bool IsProgram,
   }
 
   SmallVector<MarkerPiece, 8> Pieces;
-  scanMarkers(Text, IsProgram, Pieces);
+  scanMarkers(Text, IsScript, Pieces);
   if (Pieces.empty() || (Pieces[0].Is == MarkerPiece::Text &&
                          Pieces[0].Body.size() == Text.size()))
     return B.constant(String);

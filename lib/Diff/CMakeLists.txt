@@ -1,0 +1,1 @@
+tony_add_library(Diff USES TonyIR PRIVATE TonyEmit)
