@@ -10,6 +10,7 @@
 #include "tony/IR/Locating.h"
 #include "tony/IR/NodeBuilder.h"
 #include "tony/IR/NodeUtils.h"
+#include "tony/IR/Path.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -70,16 +71,11 @@ static Pointer readPointer(Node Written, StringRef Name) {
   if (!Text.empty() && Text[0] != '/')
     fail("'" + Name + "' must be empty or start with '/'");
   Pointer Tokens;
-  for (size_t I = 0; I != Text.size(); ++I) {
-    if (Text[I] == '/')
-      Tokens.emplace_back();
-    else if (Text[I] != '~')
-      Tokens.back() += Text[I];
-    else if (++I != Text.size() && (Text[I] == '0' || Text[I] == '1'))
-      Tokens.back() += Text[I] == '0' ? '~' : '/';
-    else
-      fail("in '" + Name + "', a '~' must be followed by 0 or 1");
-  }
+  Path Keys = Path::take(Text, PathSyntax::Pointer);
+  if (!Text.empty())
+    fail("in '" + Name + "', a '~' must be followed by 0 or 1");
+  for (const PathStep &Step : Keys.steps())
+    Tokens.push_back(Step.Name);
   return Tokens;
 }
 

@@ -120,7 +120,7 @@ int tony::listTags(Session &S) {
     Text += Form + std::string(Columns < 38 ? 40 - Columns : 2, ' ') +
             Tag.Help.str();
     for (Effect E : AllEffects)
-      if (Tag.Effects & E)
+      if (Tag.effects() & E)
         Text += (" [" + nameOf(E) + "]").str();
     Text += '\n';
   }

@@ -12,6 +12,8 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/raw_ostream.h"
 
+#include <deque>
+
 using namespace tony;
 
 namespace {
@@ -21,6 +23,7 @@ struct ExtendedRegistry : Registry {
   explicit ExtendedRegistry(std::vector<TextTag> Given);
 
   std::vector<TextTag> Own;
+  std::deque<NativeInfo> OwnNatives;
 };
 
 class CompiledProgram final : public Program {
@@ -71,12 +74,12 @@ ExtendedRegistry::ExtendedRegistry(std::vector<TextTag> Given)
     : Own(std::move(Given)) {
   addStandardEntries(*this);
   for (const TextTag &Tag : Own) {
-    add(Vocabulary::Tag, NativeInfo{Tag.Name, 2, 2, runTextTag,
-                                    NativeInfo::Impure, Tag.Effects});
+    OwnNatives.push_back(
+        {Tag.Name, 2, 2, runTextTag, NativeInfo::Impure, Tag.Effects});
     add(TagInfo{.Name = Tag.Name,
                 .Usage = " TEXT",
                 .Help = Tag.Help,
-                .Effects = Tag.Effects,
+                .Natives = OwnNatives.back(),
                 .GivesScalar = true,
                 .LowerEval = lowerTextTag});
   }

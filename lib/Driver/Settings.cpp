@@ -3,6 +3,7 @@
 #include "Settings.h"
 #include "tony/IR/NodeBuilder.h"
 #include "tony/IR/NodeUtils.h"
+#include "tony/IR/Path.h"
 #include "tony/VM/DataOps.h"
 #include "tony/VM/Merge.h"
 #include "tony/VM/Values.h"
@@ -21,22 +22,6 @@ std::optional<SourceRange> tony::findEvalTag(const Registry &Tags,
             findEvalTag(Tags, childAt(Values, I)))
       return Found;
   return std::nullopt;
-}
-
-/// Takes one key, bare or in quotes, off the front of \p Path.
-static std::optional<StringRef> takeKey(StringRef &Path) {
-  StringRef Key;
-  if (startsWith(Path, "\"") || startsWith(Path, "'")) {
-    size_t Close = Path.find(Path[0], 1);
-    if (Close == StringRef::npos)
-      return std::nullopt;
-    Key = Path.slice(1, Close);
-    Path = Path.drop_front(Close + 1);
-  } else {
-    Key = Path.take_front(Path.find_first_of(".["));
-    Path = Path.drop_front(Key.size());
-  }
-  return Key.empty() ? std::nullopt : std::optional(Key);
 }
 
 static Node parseValue(Session &S, StringRef Path, StringRef Text) {
@@ -62,16 +47,14 @@ Setting tony::parseSetting(Session &S, StringRef Argument) {
   auto [Path, Text] = Argument.split('=');
   Setting Result;
   StringRef Rest = Path;
-  do {
-    std::optional<StringRef> Key = takeKey(Rest);
-    if (startsWith(Rest, "["))
-      throw UsageFailure("the path '" + Path +
-                         "' has an index; set the whole list instead");
-    if (!Key || !isValidUTF8(*Key) || (!Rest.empty() && Rest[0] != '.'))
-      throw UsageFailure("the path '" + Path +
-                         "' has an empty or malformed key");
-    Result.Keys.push_back(makeString(S.Memory, *Key));
-  } while (Rest.consume_front("."));
+  tony::Path Keys = tony::Path::take(Rest, PathSyntax::Keys);
+  if (startsWith(Rest, "[") || startsWith(Rest, ".["))
+    throw UsageFailure("the path '" + Path +
+                       "' has an index; set the whole list instead");
+  if (Keys.steps().empty() || !Rest.empty() || !isValidUTF8(Path))
+    throw UsageFailure("the path '" + Path + "' has an empty or malformed key");
+  for (const PathStep &Step : Keys.steps())
+    Result.Keys.push_back(makeString(S.Memory, Step.Name));
   Result.Value = parseValue(S, Path, Text);
   return Result;
 }
@@ -106,13 +89,12 @@ Node tony::readSettings(Session &S, ArrayRef<std::string> Arguments) {
 
 /// Returns what \p Below holds under \p Key: a function, if one may give it.
 static Node lookUpInLayers(Node Below, StringRef Key) {
-  if (!Below.is(Kind::Merge))
-    return Below.hasCode() ? Below : Below.lookup(Key);
-  MergeNode Merge(Below);
-  for (Node Layer : llvm::reverse(Merge.Operands))
-    if (Node Found = lookUpInLayers(Layer, Key); !Found.isAbsent())
-      return Found;
-  return Node::absent();
+  Node Found = Node::absent();
+  anyLayer(Below, [&](Node Layer) {
+    Found = Layer.hasCode() ? Layer : Layer.lookup(Key);
+    return !Found.isAbsent();
+  });
+  return Found;
 }
 
 Node tony::keepNumbersAsTyped(Machine &M, Node Values, Node Below) {

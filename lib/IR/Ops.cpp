@@ -32,3 +32,10 @@ Operand OpBuilder::emitValue(Opcode Code, SourceRange Range,
   appendOperands(F.Ops.back(), Fixed, Rest);
   return Result;
 }
+
+StringRef OpcodeInfo::nameOf(size_t Index) const {
+  StringRef Rest = Names;
+  while (Index--)
+    Rest = Rest.split(',').second;
+  return Rest.split(',').first.trim("( )");
+}

@@ -130,16 +130,98 @@ static PathStep takeStep(StringRef &Rest, bool DotIsOptional) {
   return takeField(Rest);
 }
 
-Path Path::parse(StringRef Text) {
-  if (Text == "$" || Text == "$*" || startsWithOneOf(Text.substr(1), ".[{('\""))
-    Text.consume_front("$");
-  Path Result;
-  if (Text == ".")
-    return Result;
-  for (bool DotIsOptional = true; !Text.empty();) {
-    Result.Steps.push_back(takeStep(Text, DotIsOptional));
-    DotIsOptional = Result.Steps.back().Kind == PathStep::Descendants;
+/// These three take one key off the front of \p Rest, or leave it as it is.
+static std::optional<std::string> takeSettingKey(StringRef &Rest,
+                                                 bool IsFirst) {
+  StringRef Text = Rest;
+  if (!IsFirst && !Text.consume_front("."))
+    return std::nullopt;
+  bool IsQuoted = startsWithOneOf(Text, "\"'");
+  size_t End = IsQuoted ? Text.find(Text[0], 1) : Text.find_first_of(".[");
+  StringRef Key = Text.slice(IsQuoted, End);
+  if (Key.empty() || (IsQuoted && End == StringRef::npos))
+    return std::nullopt;
+  Rest = Text.substr(Key.size() + 2 * IsQuoted);
+  return Key.str();
+}
+
+static std::optional<std::string> takePointerKey(StringRef &Rest) {
+  if (!startsWith(Rest, "/"))
+    return std::nullopt;
+  std::string Key;
+  size_t I = 1;
+  for (; I != Rest.size() && Rest[I] != '/'; ++I) {
+    if (Rest[I] != '~')
+      Key += Rest[I];
+    else if (startsWithOneOf(Rest.substr(++I), "01"))
+      Key += Rest[I] == '0' ? '~' : '/';
+    else
+      return std::nullopt;
   }
+  Rest = Rest.substr(I);
+  return Key;
+}
+
+static std::optional<std::string> takeQueryKey(StringRef &Rest) {
+  StringRef Text = Rest;
+  bool HasDot = Text.consume_front("."), HasBracket = Text.consume_front("[");
+  if (!HasDot && !HasBracket)
+    return std::nullopt;
+  Text = HasBracket ? Text.ltrim() : Text;
+  std::string Key;
+  if (startsWith(Text, "\"")) {
+    Key = takeDoubleQuoted(Text);
+  } else {
+    Key = Text.take_front(Text.find("//"))
+              .take_until([](char C) {
+                return llvm::isSpace(C) ||
+                       StringRef(".[](){}|+,:;=<>!*?\"'").contains(C);
+              })
+              .str();
+    int64_t Position = 0;
+    if (Key.empty() ||
+        (HasBracket && StringRef(Key).getAsInteger(10, Position)))
+      return std::nullopt;
+    Text = Text.drop_front(Key.size());
+  }
+  if (HasBracket && !(Text = Text.ltrim()).consume_front("]"))
+    return std::nullopt;
+  Rest = Text;
+  return Key;
+}
+
+Path Path::take(StringRef &Text, PathSyntax Syntax) {
+  Path Result;
+  while (!Text.empty()) {
+    bool IsFirst = Result.Steps.empty();
+    if (Syntax == PathSyntax::Tony) {
+      Result.Steps.push_back(takeStep(Text, /*DotIsOptional=*/IsFirst ||
+                                                Result.Steps.back().Kind ==
+                                                    PathStep::Descendants));
+      continue;
+    }
+    std::optional<std::string> Key =
+        Syntax == PathSyntax::Keys      ? takeSettingKey(Text, IsFirst)
+        : Syntax == PathSyntax::Pointer ? takePointerKey(Text)
+                                        : takeQueryKey(Text);
+    if (!Key)
+      break;
+    Result.Steps.push_back({PathStep::Field, std::move(*Key)});
+  }
+  return Result;
+}
+
+Path Path::parse(StringRef Text, PathSyntax Syntax) {
+  if (Syntax == PathSyntax::Tony) {
+    if (Text == "$" || Text == "$*" ||
+        startsWithOneOf(Text.substr(1), ".[{('\""))
+      Text.consume_front("$");
+    if (Text == ".")
+      return {};
+  }
+  Path Result = take(Text, Syntax);
+  if (!Text.empty())
+    failMalformed("a key is empty or is not closed");
   return Result;
 }
 

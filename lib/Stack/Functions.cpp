@@ -12,18 +12,13 @@
 using namespace tony;
 using namespace tony::stack;
 
-/// These are entered for manifests alone: elsewhere `!secret` is a common data
-/// tag.
-static constexpr StringLiteral Unsupported[] = {
-    "secret",   "random", "cwd",    "repo-root", "version",
-    "emulator", "tags",   "labels", "git",       "aws"};
-
-bool stack::isUnsupportedFunction(StringRef Chain) {
-  return llvm::is_contained(Unsupported, takeLabel(Chain).Name);
+bool stack::isUnsupportedFunction(const Registry &Tags, StringRef Chain) {
+  const TagInfo *Tag = Tags.findTag(TagContext::Layer, takeLabel(Chain).Name);
+  return Tag && Tag->has(TagInfo::Unsupported);
 }
 
 static bool readsOwnArgument(const TagInfo &Tag) {
-  return Tag.Text == TagInfo::OwnSyntax && !startsWith(Tag.Name, "include");
+  return Tag.Text == TagInfo::OwnSyntax && !Tag.has(TagInfo::ActsWhenRead);
 }
 
 StringRef stack::functionSpeltBy(const Registry &Tags, StringRef Text) {
@@ -32,7 +27,7 @@ StringRef stack::functionSpeltBy(const Registry &Tags, StringRef Text) {
   StringRef Name = Text.split(' ').first;
   const TagInfo *Tag = Tags.findTag(TagContext::Eval, Name);
   return Name == "exec" || (Tag && readsOwnArgument(*Tag)) ||
-                 isUnsupportedFunction(Name)
+                 isUnsupportedFunction(Tags, Name)
              ? Name
              : "";
 }
@@ -234,14 +229,15 @@ static Node renderAgain(Machine &M, ArrayRef<Node> Args) {
   return Text;
 }
 
-static constexpr TagInfo function(StringRef Name, StringRef Usage,
-                                  StringRef Help, EffectSet Effects,
+/// The entry of a function whose one native is \p Native.
+static constexpr TagInfo function(const NativeInfo (&Native)[1],
+                                  StringRef Usage, StringRef Help,
                                   Operand (*Lower)(EvalSite &) = lowerCall,
                                   bool GivesScalar = false) {
-  return {.Name = Name,
+  return {.Name = Native[0].Name,
           .Usage = Usage,
           .Help = Help,
-          .Effects = Effects,
+          .Natives = Native,
           .Text = TagInfo::OwnSyntax,
           .GivesScalar = GivesScalar,
           .LowerEval = Lower};
@@ -264,47 +260,57 @@ void tony::addStackTags(Registry &R) {
       {"stack.render", 1, 1, renderAgain,
        NativeInfo::RunsCode | NativeInfo::Placed},
   };
-  static constexpr NativeInfo Natives[] = {
-      {"env", 3, 3, runEnv, NativeInfo::Impure, OSEnvEffect},
-      {"include", 5, 5, runInclude<false>, Reads | NativeInfo::RunsCode},
-      {"include.raw", 5, 5, runInclude<true>, NativeInfo::ReadsPath},
-      {"terraform.state", 3, 3, runTerraformState, 0, NetEffect},
-      {"terraform.output", 3, 3, runTerraformOutput, 0, ExecEffect},
-      {"store", 3, 3, runStore, 0, NetEffect},
-      {"store.get", 3, 3, runStoreGet, 0, NetEffect},
-  };
+  static constexpr NativeInfo
+      Env[] = {{"env", 3, 3, runEnv, NativeInfo::Impure, OSEnvEffect}},
+      Include[] = {{"include", 5, 5, runInclude<false>,
+                    Reads | NativeInfo::RunsCode}},
+      IncludeRaw[] = {{"include.raw", 5, 5, runInclude<true>,
+                       NativeInfo::ReadsPath}},
+      State[] = {{"terraform.state", 3, 3, runTerraformState, 0, NetEffect}},
+      Output[] = {{"terraform.output", 3, 3, runTerraformOutput, 0,
+                   ExecEffect}},
+      Store[] = {{"store", 3, 3, runStore, 0, NetEffect}},
+      StoreGet[] = {{"store.get", 3, 3, runStoreGet, 0, NetEffect}};
   static constexpr TagInfo Tags[] = {
-      function("env", " NAME [DEFAULT]",
+      function(Env, " NAME [DEFAULT]",
                "a variable of the data's env map, or else of the process",
-               OSEnvEffect, lowerCall, /*GivesScalar=*/true),
-      function("include", " PATH [QUERY]",
-               "a file's content, as if it were written here", FileEffect,
-               lowerInclude),
-      function("include.raw", " PATH", "a file's exact text", FileEffect,
-               lowerInclude, /*GivesScalar=*/true),
-      function("terraform.state", " COMPONENT [STACK] QUERY",
-               "an output, read from the component's state", NetEffect),
-      function("terraform.output", " COMPONENT [STACK] QUERY",
-               "an output, as the Terraform program gives it", ExecEffect),
-      function("store", " STORE [STACK] COMPONENT KEY",
-               "what a component has put in a store", NetEffect),
-      function("store.get", " STORE KEY", "any key of a store", NetEffect),
+               lowerCall, /*GivesScalar=*/true),
+      function(Include, " PATH [QUERY]",
+               "a file's content, as if it were written here", lowerInclude)
+          .with(TagInfo::ActsWhenRead),
+      function(IncludeRaw, " PATH", "a file's exact text", lowerInclude,
+               /*GivesScalar=*/true)
+          .with(TagInfo::ActsWhenRead),
+      function(State, " COMPONENT [STACK] QUERY",
+               "an output, read from the component's state"),
+      function(Output, " COMPONENT [STACK] QUERY",
+               "an output, as the Terraform program gives it"),
+      function(Store, " STORE [STACK] COMPONENT KEY",
+               "what a component has put in a store"),
+      function(StoreGet, " STORE KEY", "any key of a store"),
       {.Name = "literal",
        .Usage = " V",
        .Help = "V, with nothing in it rendered or run",
+       .Traits = TagInfo::ActsWhenRead,
        .Text = TagInfo::Untouched,
        .LowerEval = [](EvalSite &S) { return S.Input; }},
       manifestTag("unset", "", "remove the key or the item"),
       manifestTag("delete", "", "the same as !unset"),
-      manifestTag("append", " [V…]", "add these items to the list beneath"),
+      manifestTag("append", " [V…]", "add these items to the list beneath")
+          .with(TagInfo::JoinsLists),
       manifestTag("key", "(PATH) [V…]",
                   "merge these items into those beneath that have the same key",
-                  1),
+                  1)
+          .with(TagInfo::JoinsLists),
   };
   R.add(Vocabulary::Internal, Internal);
-  R.add(Vocabulary::Tag, Natives);
+
   R.add(Tags);
-  for (StringRef Name : Unsupported)
+  // These are entered for manifests alone, since elsewhere `!secret` is a
+  // common tag of data.
+  for (StringRef Name : {"secret", "random", "cwd", "repo-root", "version",
+                         "emulator", "tags", "labels", "git", "aws"})
     R.add(manifestTag(Name, Name == "git" || Name == "aws" ? ".*" : "",
-                      "not supported; an error if the output needs it"));
+                      "not supported; an error if the output needs it")
+              .with(TagInfo::Unsupported));
 }

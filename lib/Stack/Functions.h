@@ -13,7 +13,7 @@ namespace tony::stack {
 StringRef functionSpeltBy(const Registry &Tags, StringRef Text);
 
 /// Whether \p Chain starts with a function of Atmos that tonyc lacks.
-bool isUnsupportedFunction(StringRef Chain);
+bool isUnsupportedFunction(const Registry &Tags, StringRef Chain);
 
 /// Whether the rightmost tag reads its argument as text that may be a template.
 bool endsInStackFunction(const EvalChain &Chain);

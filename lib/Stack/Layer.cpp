@@ -173,17 +173,20 @@ void Preparer::spliceMergeEntry(Node Value, Setting In, Node Owner,
   if (Value.isNull() && !isDeferred(Value))
     return;
 
-  Node Maps =
-      Value.isArray() && !isDeferred(Value) ? Value : makeArray(A, Value);
-  for (Node Map : Maps.elements()) {
+  auto RequireMap = [&](Node Map) {
     if (!isPlainMap(Map))
       fail(Range,
            "'<<' takes a mapping or a list of mappings, but this gives " +
                (isDeferred(Map) ? "a function" : describe(Map)));
-    for (Entry E : Map.entries())
-      if (Owner.find(E.name()) == Node::NotFound)
-        Into.insert(E.Key.without(Node::IntKey), E.Value);
-  }
+    return Map;
+  };
+  size_t First = Into.entries().size();
+  spliceEntries(Into, Owner,
+                Value.isArray() && !isDeferred(Value) ? Value
+                                                      : RequireMap(Value),
+                Range, RequireMap);
+  for (Entry &E : Into.entries().drop_front(First))
+    E.Key = E.Key.without(Node::IntKey);
 }
 
 Node Preparer::prepareObject(Node N, Setting In) {
@@ -234,7 +237,7 @@ Node Preparer::prepareTagged(Node N, Setting In) {
   const Registry &Tags = M.Run.Natives;
   for (StringRef Rest = N.tag(); !Rest.empty();) {
     StringRef FromHere = Rest;
-    if (isUnsupportedFunction(Rest))
+    if (isUnsupportedFunction(Tags, Rest))
       return defer(N, PendingUnsupported, In);
     Label L = Tags.takeLabel(Rest);
     const TagInfo *Function = Tags.findTag(TagContext::Eval, L.Name);
@@ -245,7 +248,7 @@ Node Preparer::prepareTagged(Node N, Setting In) {
     checkArguments(*Tag, L, rangeOfLabel(N, L));
     if (Function)
       continue;
-    if (L.Name == "append" || L.Name == "key")
+    if (Tag->has(TagInfo::JoinsLists))
       return prepareList(N, L, In);
     if (FromHere.size() != N.tag().size())
       fail(rangeOfLabel(N, L),
@@ -293,8 +296,7 @@ Node Preparer::prepareList(Node N, Label ListTag, Setting In) {
 Node Preparer::prepareFunction(Node N, Setting In) {
   EvalChain Chain(M.Run.Natives, N);
   const TagInfo &Last = *Chain.Links.back().Tag;
-  if (Last.Name == "include" || Last.Name == "include.raw" ||
-      Last.Name == "literal")
+  if (Last.has(TagInfo::ActsWhenRead))
     return prepareAtOnce(N, Chain, In);
 
   unsigned Bits = Chain.Links[0].Tag->GivesScalar ? PendingScalar : 0;

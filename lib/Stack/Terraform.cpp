@@ -33,7 +33,8 @@ Shielded stack::moduleFolder(Repository &Repo, Instance &Target) {
 
 Shielded stack::targetVariable(Machine &M, Instance &Target, StringRef Name) {
   Shielded Variable = processVariable(M, Name);
-  if (Cell *At = Target.find(Field::Env, Name); At && !force(M, *At).isNull())
+  if (Cell *At = childNamed(M, Target.field(Field::Env), Name);
+      At && !force(M, *At).isNull())
     Variable.Value = Target.text(Field::Env, Name);
   return Variable;
 }

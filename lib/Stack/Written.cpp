@@ -2,6 +2,7 @@
 
 #include "Written.h"
 #include "tony/IR/NodeBuilder.h"
+#include "tony/IR/Path.h"
 #include "tony/Parse/Spelling.h"
 #include "tony/VM/Values.h"
 
@@ -9,15 +10,13 @@ using namespace tony;
 using namespace tony::stack;
 using Attachment = Node::Attachment;
 
-Node stack::lookUpWritten(Node Layer, StringRef Key) {
-  if (!Layer.is(Kind::Merge))
-    return Layer.hasCode() ? Node::absent() : Layer.lookup(Key);
-  checkStack();
-  MergeNode Merge(Layer);
-  for (Node Operand : llvm::reverse(Merge.Operands))
-    if (Node Found = lookUpWritten(Operand, Key); !isMissing(Found))
-      return Found;
-  return Node::absent();
+Node stack::lookUpWritten(Node Layers, StringRef Key) {
+  Node Found = Node::absent();
+  anyLayer(Layers, [&](Node Layer) {
+    Found = Layer.hasCode() ? Node::absent() : Layer.lookup(Key);
+    return !isMissing(Found);
+  });
+  return Found;
 }
 
 Node stack::withEntry(Arena &A, Node Map, StringRef Key, Node Value) {
@@ -60,8 +59,9 @@ std::string stack::withoutSlashes(std::string Name) {
 
 Cell *stack::cellAt(Machine &M, Cell &From, StringRef Keys) {
   Cell *At = &From;
-  for (; At && !Keys.empty(); Keys = Keys.split('.').second)
-    At = childNamed(M, *At, Keys.split('.').first);
+  Path Parsed = Path::parse(Keys, PathSyntax::Keys);
+  for (const PathStep &Step : Parsed.steps())
+    At = At ? childNamed(M, *At, Step.Name) : nullptr;
   return At;
 }
 

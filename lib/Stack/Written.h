@@ -48,9 +48,9 @@ inline bool isMissing(Node N) { return N.isAbsent() && !N.has(Node::Waiting); }
 
 inline bool isPlainMap(Node N) { return N.isObject() && !isDeferred(N); }
 
-/// Returns what the highest map in \p Layer has under \p Key. A function has
+/// Returns what the highest map in \p Layers has under \p Key. A function has
 /// nothing.
-Node lookUpWritten(Node Layer, StringRef Key);
+Node lookUpWritten(Node Layers, StringRef Key);
 
 /// Returns \p Map, a plain one, with \p Key set to \p Value or, if that is
 /// missing, taken out. Its deletions stay.

@@ -192,6 +192,6 @@ uint64_t tony::fingerprintOfCode(const Registry &Natives) {
   uint64_t Hash = Natives.fingerprint();
   for (const OpcodeInfo &Info : OpcodeTable)
     Hash = Hash * 0x100000001B3 +
-           llvm::djbHash(Info.Mnemonic, llvm::djbHash(Info.Operands));
+           llvm::djbHash(Info.Mnemonic, llvm::djbHash(Info.Roles));
   return Hash;
 }

@@ -266,7 +266,7 @@ Node Interpreter::run(Machine &M, Node Function, ArrayRef<Node> Args) {
 Node Interpreter::execute(Machine &M, const uint32_t *PC, char *Frame) {
   using namespace builtins;
   static const void *const Handlers[] = {
-#define TONY_OPCODE(Name, Mnemonic, Operands, Meaning) &&Do##Name,
+#define TONY_OPCODE(Name, Mnemonic, Roles, Operands, Meaning) &&Do##Name,
 #include "tony/IR/Opcodes.def"
   };
 
@@ -385,8 +385,7 @@ Node Interpreter::execute(Machine &M, const uint32_t *PC, char *Frame) {
     BRANCH(!ORDERED(0, std::is_gt), 3);
   DoIfGreaterEqual:
     BRANCH(!ORDERED(0, std::is_gteq), 3);
-  DoIfRemainder:
-    BRANCH(remainderOf(M, REG(0), REG(1)) != OPERAND(2), 4);
+
   DoJumpIfNil:
     BRANCH(!REG(0).has(Node::DocumentNode) && outline(M, REG(0)).isNull(), 2);
   DoJumpUnlessNil:

@@ -2,6 +2,7 @@
 
 #include "tony/VM/Merge.h"
 #include "tony/IR/Diagnostic.h"
+#include "tony/IR/KeyPairing.h"
 #include "tony/IR/Limits.h"
 #include "tony/IR/NodeBuilder.h"
 #include "tony/IR/NodeUtils.h"
@@ -9,8 +10,6 @@
 #include "tony/IR/Tag.h"
 #include "tony/VM/Bytecode.h"
 #include "tony/VM/Cell.h"
-
-#include <unordered_map>
 
 using namespace tony;
 
@@ -26,6 +25,34 @@ Node MergeNode::make(Arena &A, MergeRule Rule, ArrayRef<Node> Operands) {
   llvm::copy(Operands, Block + 1);
   return Node::reference(Kind::Merge, Block, Operands.size() + 1,
                          Operands.back().loc(), Node::Waiting);
+}
+
+bool tony::anyLayer(Node N, function_ref<bool(Node)> Visit) {
+  if (!N.is(Kind::Merge))
+    return Visit(N);
+  checkStack();
+  MergeNode Merge(N);
+  return llvm::any_of(llvm::reverse(Merge.Operands),
+                      [&](Node Layer) { return anyLayer(Layer, Visit); });
+}
+
+void tony::spliceEntries(ObjectBuilder &Into, Node Owner, Node Value,
+                         SourceRange Written,
+                         function_ref<Node(Node)> Resolve) {
+  auto Add = [&](Node Mapping) {
+    if (!Mapping.isObject())
+      fail(Written, "'<<' takes a mapping, a list of mappings, a string or "
+                    "null, but this gives " +
+                        describe(Mapping));
+    for (Entry E : Mapping.entries())
+      if (E.isMerge() || Owner.find(E.name()) == Node::NotFound)
+        Into.insert(E.Key, E.Value);
+  };
+  if (Value.isArray())
+    for (Node Item : Value.elements())
+      Add(Resolve ? Resolve(Item) : Item);
+  else if (!Value.isNull() && !Value.isString())
+    Add(Value);
 }
 
 static bool hasWaitingKeyWith(Node N, uint32_t Flag) {
@@ -113,9 +140,11 @@ static bool mayHaveListTag(Node N) {
   return Merge.Rule == MergeRule::Project || mayHaveListTag(Merge.Operands[0]);
 }
 
-/// A list's tag is spent once the list has met a lower value. A merge that may
-/// give such a list keeps a null beneath it, to meet when it has.
-static Node spendListTag(Arena &A, MergeRule Rule, Node N) {
+/// `!append` and `!key` join a list to the value beneath it, once. So the tag
+/// is dropped when the list has met that value, or a later merge would apply it
+/// again. If the list is not known yet, a null is put beneath it, which has the
+/// same result when it is.
+static Node dropListTag(Arena &A, MergeRule Rule, Node N) {
   if (!mayHaveListTag(N))
     return N;
   return N.is(Kind::Merge) ? MergeNode::make(A, Rule, {Node::null(), N})
@@ -209,7 +238,7 @@ Node Merger::merge(ArrayRef<Node> Layers) {
 
   SmallVector<Node, 4> Kept(Layers.begin() + First, Layers.end());
   if (First && Rule != MergeRule::Patch)
-    Kept[0] = spendListTag(A, Rule, Kept[0]);
+    Kept[0] = dropListTag(A, Rule, Kept[0]);
   if (Kept.size() == 1)
     return Kept[0];
 
@@ -281,27 +310,21 @@ void Merger::pairByIndex(SmallVectorImpl<Node> &Items, Node Higher) {
 /// still.
 void Merger::pairByKey(SmallVectorImpl<Node> &Items, Node Higher,
                        const Path &KeyPath, bool KeepDeletions) {
-  struct Match {
-    size_t Position = Node::NotFound;
-    bool Taken = false;
-  };
-  std::unordered_map<Node, Match, decltype(&hashValue), decltype(&equalValues)>
-      Matches(Items.size(), hashValue, equalValues);
-  for (size_t I = 0; I != Items.size(); ++I)
-    if (Node Key = *keyOf(Items[I], KeyPath);
-        !Items[I].isAbsent() && !Key.isAbsent())
-      Matches.try_emplace(Key, Match{I});
+  KeyPairing Lower, Earlier;
+  for (Node Item : Items)
+    Lower.add(Item.isAbsent() ? Item : *keyOf(Item, KeyPath));
 
   for (Node Item : Higher.elements()) {
     Node Key = *keyOf(Item, KeyPath);
     if (Key.isAbsent())
       fail(Item.tagRange(),
            "this item lacks the key that '!" + Higher.tag() + "' pairs by");
-    Match &Found = Matches[Key];
-    if (std::exchange(Found.Taken, !Item.isAbsent()))
+    // An item may follow the deletion of its key, and then it starts afresh.
+    if (Item.isAbsent() ? Earlier.find(Key) != Node::NotFound
+                        : !Earlier.add(Key))
       fail(Item.tagRange(),
            "an earlier item has the same key under '!" + Higher.tag() + "'");
-    size_t Position = std::exchange(Found.Position, Node::NotFound);
+    size_t Position = Lower.take(Key);
     if (Item.isAbsent() && !KeepDeletions)
       Item = Node::absent();
     if (Position == Node::NotFound)

@@ -2,7 +2,7 @@
 //
 //   func patch(r0)                              ; build.tony:9:7
 //     settle      r1, r0
-//     lifted      r2, 0                         ; 10:18
+//     lifted      r2, index=0                   ; 10:18
 //     set         r3, r1, "namespace", r2       ; 9:7
 //     ret         r3
 //
@@ -148,11 +148,29 @@ static void printPlace(raw_ostream &OS, const OpFunction &F,
   }
 }
 
+/// A .tbc file may hold any number here, so one that has no name is shown as it
+/// is.
+static void printImmediate(raw_ostream &OS, Opcode Code, uint32_t Value) {
+  static constexpr StringRef OfNames[] = {"null", "warn", "error"},
+                             OfKeys[] = {"null", "error", "optional"};
+  ArrayRef<StringRef> Words;
+  if (Code == Opcode::EnvGet || Code == Opcode::EnvSlot)
+    Words = OfNames;
+  else if (Code == Opcode::Field || Code == Opcode::Index)
+    Words = OfKeys;
+  if (Code == Opcode::MatchKind)
+    OS << describe(Kind(Value)).substr(describe(Kind(Value)).find(' ') + 1);
+  else if (Value < Words.size())
+    OS << Words[Value];
+  else
+    OS << Value;
+}
+
 static void printOp(raw_ostream &OS, const OpFunction &F, const Op &O,
                     const PrintContext &Context,
                     SmallVectorImpl<Node> &Callees) {
   const OpcodeInfo &Info = O.info();
-  bool HasPlace = Info.Operands.back() == '@';
+  bool HasPlace = Info.Roles.back() == '@';
   size_t Count = HasPlace ? Info.fixedOperands() : O.Operands.size();
   OS << "  " << llvm::left_justify(Info.Mnemonic, 12);
   llvm::ListSeparator Comma;
@@ -168,10 +186,8 @@ static void printOp(raw_ostream &OS, const OpFunction &F, const Op &O,
     else if (Info.roleOf(I) == 's')
       (OS << 's' << Next.index() << ':')
           .write_escaped(Context.Slots.names()[Next.index()]);
-    else if (O.Code == Opcode::MatchKind)
-      OS << '<' << describe(Kind(Next.index())) << '>';
     else
-      OS << Next.index();
+      printImmediate(OS << Info.nameOf(I).lower() << '=', O.Code, Next.index());
   }
   if (Count != O.Operands.size())
     printPlace(OS, F, ArrayRef<Operand>(O.Operands).drop_front(Count));
@@ -218,7 +234,7 @@ void tony::printFunction(raw_ostream &OS, const OpFunction &F,
       Comment.erase(0, File->Name.size() + 1);
     if (O.Code == Opcode::Call || O.Code == Opcode::Operator)
       Comment += describeEffects(
-          Context.Natives.natives()[O.Operands[1].index()].Effects);
+          Context.Natives.natives()[O.as<ops::Call>().Native.index()].Effects);
     printLine(OS, LineOS.str(), Comment);
   }
   OS << '\n';

@@ -32,6 +32,14 @@ std::string NativeInfo::spelling() const {
   }
 }
 
+EffectSet TagInfo::effects() const {
+  EffectSet All = 0;
+  for (const NativeInfo &Native : Natives)
+    All |= Native.Effects |
+           (Native.Traits & NativeInfo::ReadsPath ? FileEffect : 0);
+  return All;
+}
+
 static auto keyOf(const NativeInfo &N) {
   return std::pair(int(N.Words), N.Name);
 }
@@ -80,9 +88,10 @@ void Registry::add(Vocabulary Words, ArrayRef<NativeInfo> Table) {
 void Registry::add(ArrayRef<TagInfo> Table) {
   for (const TagInfo &Tag : Table) {
     enter(TagIndex, Tags, Tag, 128);
+    add(Vocabulary::Tag, Tag.Natives);
     if (Tag.Run)
       add(Vocabulary::Tag, NativeInfo{Tag.Name, 1, NativeInfo::Many, Tag.Run,
-                                      NativeInfo::Impure, Tag.Effects});
+                                      NativeInfo::Impure});
   }
 }
 

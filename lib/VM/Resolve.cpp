@@ -229,16 +229,6 @@ static Node advanceMerge(Machine &M, Cell &C, Node Merge) {
 /// Replaces the waiting `<<` entries of \p Object by what they stand for.
 static Node spliceMergeEntries(Machine &M, Cell &C, Node Object) {
   ObjectBuilder Result;
-  auto Splice = [&](Node Mapping, SourceRange Written) {
-    if (!Mapping.isObject())
-      fail(Written, "'<<' takes a mapping, a list of mappings, a string or "
-                    "null, but this gives " +
-                        describe(Mapping));
-    for (Entry E : Mapping.entries())
-      if (E.isMerge() || Object.find(E.name()) == Node::NotFound)
-        Result.insert(E.Key, E.Value);
-  };
-
   for (Entry E : Object.entries()) {
     if (!E.isMerge() || !E.Key.has(Node::Waiting)) {
       Result.insert(E.Key, E.Value);
@@ -248,11 +238,8 @@ static Node spliceMergeEntries(Machine &M, Cell &C, Node Object) {
     Node Value = resolveShape(M, C, E.Value);
     if (Value.isString())
       Result.insert(E.Key.without(Node::Waiting), Value);
-    else if (Value.isArray())
-      for (Node Element : Value.elements())
-        Splice(resolveShape(M, C, Element), E.Value.tagRange());
-    else if (!Value.isNull())
-      Splice(Value, E.Value.tagRange());
+    spliceEntries(Result, Object, Value, E.Value.tagRange(),
+                  [&](Node Item) { return resolveShape(M, C, Item); });
     C.Computed = WasComputed;
   }
   return inheritAttachments(M.Memory, Object,

@@ -79,7 +79,7 @@ inline void Verifier::verifyInstruction(size_t At) {
   // place.
   size_t Arguments = (Which == Opcode::Call ? Count : Fixed) - 2;
   for (size_t I = 0; I != Fixed; ++I)
-    verifyOperand(Info.Operands[I], Operands[I], At, Arguments);
+    verifyOperand(Info.Roles[I], Operands[I], At, Arguments);
   for (size_t I = Fixed; I != Count; ++I)
     verifyValue(Operands[I]);
 }

@@ -19,26 +19,29 @@
 namespace tony {
 
 enum class Opcode : uint8_t {
-#define TONY_OPCODE(Name, Mnemonic, Operands, Meaning) Name,
+#define TONY_OPCODE(Name, Mnemonic, Roles, Operands, Meaning) Name,
 #include "tony/IR/Opcodes.def"
 };
 
 struct OpcodeInfo {
   StringLiteral Mnemonic;
-  StringLiteral Operands;
+  /// A letter for each operand, as Opcodes.def explains.
+  StringLiteral Roles;
+  /// The names of the operands, as `(Result, Value)`.
+  StringLiteral Names;
 
-  bool isVariadic() const {
-    return Operands.back() == '*' || Operands.back() == '@';
-  }
-  size_t fixedOperands() const { return Operands.size() - isVariadic(); }
+  bool isVariadic() const { return Roles.back() == '*' || Roles.back() == '@'; }
+  size_t fixedOperands() const { return Roles.size() - isVariadic(); }
   /// The letter of operand \p Index.
   char roleOf(size_t Index) const {
-    return Index < fixedOperands() ? Operands[Index] : 'v';
+    return Index < fixedOperands() ? Roles[Index] : 'v';
   }
+  StringRef nameOf(size_t Index) const;
 };
 
 inline constexpr OpcodeInfo OpcodeTable[] = {
-#define TONY_OPCODE(Name, Mnemonic, Operands, Meaning) {Mnemonic, Operands},
+#define TONY_OPCODE(Name, Mnemonic, Roles, Operands, Meaning)                  \
+  {Mnemonic, Roles, #Operands},
 #include "tony/IR/Opcodes.def"
 };
 
@@ -69,6 +72,19 @@ private:
   uint32_t Bits = 0;
 };
 
+/// For each opcode, a struct of its operands by name, which Op::as() fills.
+namespace ops {
+#define TONY_FIELDS(...) Operand __VA_ARGS__
+#define TONY_OPCODE(Name, Mnemonic, Roles, Operands, Meaning)                  \
+  struct Name {                                                                \
+    TONY_FIELDS Operands;                                                      \
+  };
+#include "tony/IR/Opcodes.def"
+
+#include <array>
+#undef TONY_FIELDS
+} // namespace ops
+
 struct Op {
   Opcode Code;
   /// Where an error that this op raises points.
@@ -76,6 +92,15 @@ struct Op {
   SmallVector<Operand, 4> Operands;
 
   const OpcodeInfo &info() const { return infoOf(Code); }
+
+  /// Returns the operands by name: `O.as<ops::EnvGet>().Missing`. The op must
+  /// have the operands of \p View, though it may have another opcode.
+  template <typename View> View as() const {
+    std::array<Operand, sizeof(View) / sizeof(Operand)> Named;
+    assert(Named.size() <= Operands.size() && "the op has too few operands");
+    std::copy_n(Operands.begin(), Named.size(), Named.begin());
+    return std::bit_cast<View>(Named);
+  }
 };
 
 /// What callers may know of a function without running it.

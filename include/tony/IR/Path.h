@@ -35,10 +35,27 @@ struct PathStep {
   bool isWildcard() const { return Kind >= AllValues; }
 };
 
+/// The ways in which a path may be written. All but the first have only Field
+/// steps.
+enum class PathSyntax : uint8_t {
+  /// `spec.ports[0]`, with every kind of step.
+  Tony,
+  /// `a."b.c"`, as the command line sets values. Quotes have no escapes.
+  Keys,
+  /// `/a/b~1c`, a JSON Pointer.
+  Pointer,
+  /// `.a["b"][-1]`, in a query of yq.
+  Query,
+};
+
 class Path {
 public:
   /// Fails, with no position and without quoting it, if \p Text is no path.
-  static Path parse(StringRef Text);
+  static Path parse(StringRef Text, PathSyntax Syntax = PathSyntax::Tony);
+
+  /// Takes as many steps as it can off the front of \p Text, and leaves the
+  /// rest there.
+  static Path take(StringRef &Text, PathSyntax Syntax);
 
   ArrayRef<PathStep> steps() const { return Steps; }
   bool hasWildcard() const;

@@ -15,6 +15,8 @@
 
 #include "tony/Lower/FunctionBuilder.h"
 
+#include "llvm/ADT/BitVector.h"
+
 namespace tony {
 
 struct PassContext {
@@ -30,6 +32,12 @@ unsigned constantFold(OpFunction &F, PassContext &Context);
 unsigned deadBranches(OpFunction &F, PassContext &Context);
 unsigned countRanges(OpFunction &F, PassContext &Context);
 unsigned fuseLoops(OpFunction &F, PassContext &Context);
+
+/// Returns a bit for each op of \p F, which is set if some path leads to the
+/// op.
+llvm::BitVector findReachableOps(const OpFunction &F);
+/// Removes the other ops, and returns how many they were.
+unsigned removeUnreachable(OpFunction &F);
 
 /// Runs the passes over \p F.
 void runPasses(OpFunction &F, PassContext &Context, StringRef Role);

@@ -21,7 +21,7 @@
 #ifndef TONY_VM_MERGE_H
 #define TONY_VM_MERGE_H
 
-#include "tony/IR/Node.h"
+#include "tony/IR/NodeBuilder.h"
 
 namespace tony {
 
@@ -62,6 +62,19 @@ bool hasWaitingKey(Node N);
 /// As mapChildrenKeepingStyle(), but deletions stay.
 Node mapLayer(Arena &A, Node Container,
               function_ref<Node(Node Child, size_t Index)> Fn);
+
+/// Visits the layers that \p N stands for, highest first, until \p Visit
+/// returns true, and returns whether it did. Anything but a Merge node is one
+/// layer.
+bool anyLayer(Node N, function_ref<bool(Node Layer)> Visit);
+
+/// Adds to \p Into the entries that `<<: Value` stands for in \p Owner, which
+/// are those of a mapping or of a list of mappings, less the keys that \p Owner
+/// has itself. Null and a string add none. \p Resolve, if given, is applied to
+/// each item of a list. Anything else fails at \p Written.
+void spliceEntries(ObjectBuilder &Into, Node Owner, Node Value,
+                   SourceRange Written,
+                   function_ref<Node(Node)> Resolve = nullptr);
 
 /// A view of a Merge node, whose block is its rule and then its operands.
 struct MergeNode {

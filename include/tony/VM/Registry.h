@@ -91,6 +91,41 @@ struct TagInfo {
     Untouched  ///< Nothing in or below the node is scanned or run.
   };
 
+  /// How much of a node a match operator looks at, before its operand does.
+  enum Sight : uint8_t { SeesValue, SeesShape, SeesNothing };
+
+  enum Trait : uint8_t {
+    /// A patch operator that removes the node.
+    Deletes = 1 << 0,
+    /// A patch operator that puts a node in, without merging it.
+    Inserts = 1 << 1,
+    /// A patch operator that changes only the node's tag.
+    EditsTag = 1 << 2,
+    /// In a manifest, it does its work as the file is read, and is not
+    /// deferred.
+    ActsWhenRead = 1 << 3,
+    /// In a manifest, it says how a list joins the one beneath it.
+    JoinsLists = 1 << 4,
+    /// A function of Atmos that tonyc lacks.
+    Unsupported = 1 << 5,
+  };
+
+  /// These return the entry with one field changed, for use in a table.
+  constexpr TagInfo with(Trait More) const {
+    TagInfo Tag = *this;
+    Tag.Traits |= More;
+    return Tag;
+  }
+  constexpr TagInfo with(Sight Limit) const {
+    TagInfo Tag = *this;
+    Tag.Sees = Limit;
+    return Tag;
+  }
+
+  bool has(Trait Wanted) const { return Traits & Wanted; }
+  /// All the effects that its natives may have.
+  EffectSet effects() const;
+
   StringRef Name;
   TagContext Context = TagContext::Eval;
   /// What follows the name in a listing, such as `(PATH) P`.
@@ -98,14 +133,17 @@ struct TagInfo {
   StringRef Help;
   uint8_t MinArgs = 0;
   uint8_t MaxArgs = 0;
-  EffectSet Effects = 0;
+  /// The natives that its lowering calls. They are entered along with the tag.
+  ArrayRef<NativeInfo> Natives;
+  uint8_t Traits = 0;
+  Sight Sees = SeesValue;
 
   TextKind Text = Live;
   /// The result is never an array or an object, so it hides all below it.
   bool GivesScalar = false;
 
-  /// An eval tag needs one of the first two. Run is given the operand, and then
-  /// the label's arguments as strings.
+  /// An eval tag needs one of the first two. Run, which has no effect, is given
+  /// the operand and then the label's arguments as strings.
   NativeFn Run = nullptr;
   Operand (*LowerEval)(EvalSite &) = nullptr;
   void (*LowerMatch)(MatchSite &) = nullptr;

@@ -255,14 +255,15 @@ constexpr TagInfo matchTag(StringRef Name, StringRef Usage, StringRef Help,
 }
 constexpr TagInfo patchTag(StringRef Name, StringRef Usage, StringRef Help,
                            Operand (*Lower)(PatchSite &), uint8_t MinArgs = 0,
-                           uint8_t MaxArgs = 0, EffectSet Effects = 0) {
+                           uint8_t MaxArgs = 0,
+                           ArrayRef<NativeInfo> Natives = {}) {
   return {.Name = Name,
           .Context = TagContext::Patch,
           .Usage = Usage,
           .Help = Help,
           .MinArgs = MinArgs,
           .MaxArgs = MaxArgs,
-          .Effects = Effects,
+          .Natives = Natives,
           .LowerPatch = Lower};
 }
 

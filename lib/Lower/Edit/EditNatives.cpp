@@ -98,19 +98,7 @@ static Node mergeLater(Machine &M, ArrayRef<Node> Args) {
 /// (value, object): what `<<: value` adds to the object that it stands in.
 static Node splice(Machine &M, ArrayRef<Node> Args) {
   ObjectBuilder Added;
-  auto Add = [&](Node Mapping) {
-    if (!Mapping.isObject())
-      fail("'<<' takes a mapping, a list of mappings, a string or null, but "
-           "this gives " +
-           describe(Mapping));
-    for (Entry E : Mapping.entries())
-      if (E.isMerge() || Args[1].find(E.name()) == Node::NotFound)
-        Added.insert(E.Key, E.Value);
-  };
-  if (Args[0].isArray())
-    llvm::for_each(Args[0].elements(), Add);
-  else if (!Args[0].isNull() && !Args[0].isString())
-    Add(Args[0]);
+  spliceEntries(Added, Args[1], Args[0], {});
   return Added.finish(M.Memory);
 }
 

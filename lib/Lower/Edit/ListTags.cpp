@@ -3,12 +3,11 @@
 #include "EditBuilder.h"
 #include "tony/Diff/Diff.h"
 #include "tony/Diff/StringEdits.h"
+#include "tony/IR/KeyPairing.h"
 #include "tony/IR/NodeBuilder.h"
 #include "tony/IR/NodeUtils.h"
 #include "tony/IR/Path.h"
 #include "tony/VM/DataOps.h"
-
-#include <unordered_map>
 
 using namespace tony;
 
@@ -29,34 +28,6 @@ struct KeyTable {
   NodeRange<Node> Keys, Actions, Order;
 };
 
-/// Finds the first of some keys that is equal to another, in constant time.
-class KeyFinder {
-public:
-  explicit KeyFinder(NodeRange<Node> Keys) : Keys(Keys) {
-    for (size_t I = 0; Keys.size() > Few && I != Keys.size(); ++I)
-      if (find(Keys[I]) == Node::NotFound)
-        ByHash.emplace(hashValue(Keys[I]), I);
-  }
-
-  size_t find(Node Key) const {
-    if (Keys.size() <= Few) {
-      for (size_t I = 0; I != Keys.size(); ++I)
-        if (equalValues(Keys[I], Key))
-          return I;
-      return Node::NotFound;
-    }
-    for (auto [Hash, I] : llvm::make_range(ByHash.equal_range(hashValue(Key))))
-      if (equalValues(Keys[I], Key))
-        return I;
-    return Node::NotFound;
-  }
-
-private:
-  static constexpr size_t Few = 8;
-  NodeRange<Node> Keys;
-  std::unordered_multimap<uint64_t, size_t> ByHash;
-};
-
 } // namespace
 
 /// (path, elements, actions): the KeyTable.
@@ -72,10 +43,10 @@ static Node makeKeyTable(Machine &M, ArrayRef<Node> Args) {
     return Key.bare();
   });
 
-  KeyFinder Finder(Keys.elements());
+  KeyPairing Earlier;
   SmallVector<std::pair<std::string, size_t>, 2> Sorted;
   for (Node Key : Keys.elements()) {
-    if (Finder.find(Key) != Sorted.size())
+    if (!Earlier.add(Key))
       fail(Key.loc(),
            "an earlier element has the same key '" + Text + "' for '!key'");
     Sorted.emplace_back(Keys.size() > 1 ? keyAsWritten(Key) : "",
@@ -137,7 +108,7 @@ static Node matchKeyed(Machine &M, ArrayRef<Node> Args) {
   if (!Args[0].isArray())
     return Node::boolean(false);
   KeyTable Table(Args[1]);
-  KeyFinder Finder(Table.Keys);
+  KeyPairing Finder(Table.Keys);
   SmallVector<bool> Matched(Table.Keys.size());
   int64_t Position = 0;
   for (Node Element : Args[0].elements()) {
@@ -176,8 +147,8 @@ static Node evaluatedKey(Machine &M, const Path &KeyPath, Node &Element) {
 static Node patchKeyed(Machine &M, ArrayRef<Node> Args) {
   Node List = M.settle(Args[0]);
   KeyTable Table(Args[1]);
-  KeyFinder Finder(Table.Keys);
-  SmallVector<bool> Used(Table.Keys.size());
+  KeyPairing Finder(Table.Keys);
+
   SmallVector<Node, 8> Elements;
   if (List.isArray())
     Elements.append(List.elements().begin(), List.elements().end());
@@ -189,12 +160,12 @@ static Node patchKeyed(Machine &M, ArrayRef<Node> Args) {
             ? M.under(Node::integer(I),
                       [&] { return evaluatedKey(M, Table.KeyPath, Element); })
             : Table.KeyPath.find(Element);
-    size_t Which = Finder.find(Key);
-    if (Which != Node::NotFound && !std::exchange(Used[Which], true))
+    if (size_t Which = Finder.take(Key); Which != Node::NotFound)
       Element = patchWith(M, Table.Actions[Which], Element, Node::integer(I));
   }
   for (Node Position : Table.Order)
-    if (size_t Which = Position.getInt(); Which < Used.size() && !Used[Which])
+    if (size_t Which = Position.getInt();
+        Which < Table.Keys.size() && !Finder.isTaken(Which))
       Elements.push_back(patchWith(M, Table.Actions[Which], Node::absent(),
                                    Node::integer(Elements.size())));
   return rebuildArray(M.Memory, List, Elements);
@@ -261,7 +232,8 @@ static Operand lowerDeleted(EditBuilder &B, const OperatorUse &Use) {
 static std::optional<Operand> lowerWithTagOperatorFirst(PatchSite &S) {
   StringRef Rest = S.Arg.N.tag();
   Label Next = takeLabel(Rest);
-  if (Next.Name != "addtag" && Next.Name != "rmtag" && Next.Name != "retag")
+  const TagInfo *Tag = S.B.M.Run.Natives.findTag(TagContext::Patch, Next.Name);
+  if (!Tag || !Tag->has(TagInfo::EditsTag))
     return S.lowerIfComputed();
   std::string Chain = (Next.Text + "." + S.Self.Text).str();
   appendLabels(Chain, Rest);
@@ -286,9 +258,10 @@ static Operand lowerArrayDiff(PatchSite &S) {
       fail(E.Key.loc(), "a key of '!arraydiff' must be a position");
     Term Edit = B.resolve(Edits.with(E.Value));
     OperatorUse Use = B.findOperator(Edit, TagContext::Patch);
-    ArrayEdit What = Use.Self.Name == "insert"   ? ArrayEdit::Insert
-                     : Use.Self.Name == "delete" ? ArrayEdit::Delete
-                                                 : ArrayEdit::Patch;
+    ArrayEdit What =
+        Use.Tag && Use.Tag->has(TagInfo::Inserts)   ? ArrayEdit::Insert
+        : Use.Tag && Use.Tag->has(TagInfo::Deletes) ? ArrayEdit::Delete
+                                                    : ArrayEdit::Patch;
     Operand Payload = What == ArrayEdit::Delete
                           ? lowerDeleted(B, Use)
                           : B.constant(B.patchAction(Edit));

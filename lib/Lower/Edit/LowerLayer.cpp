@@ -67,7 +67,7 @@ Node LayerLowering::lowerOperator(Node N, bool Live) {
   if (!Live)
     warnOfDeadMarkers(N);
   const TagInfo *First = M.Run.Natives.firstTag(TagContext::Patch, N.tag());
-  if (First && First->Name == "delete")
+  if (First && First->has(TagInfo::Deletes))
     return Node::absent(N.tagRange().Loc).with(Node::Waiting);
   EditUnit Unit{M, EditMode::Layer, nullptr};
   Node Code =

@@ -71,12 +71,9 @@ void EditBuilder::matchArray(Term Pattern, Operand Subject, Operand Fail) {
 /// much of it evaluated as \p Use, the top of that pattern, looks at.
 static Operand evaluateFor(EditBuilder &B, const OperatorUse &Use,
                            Operand Subject) {
-  static constexpr StringRef Blind[] = {"pass", "field", "not", "let"},
-                             Shallow[] = {"and", "or", "irtype", "type", "tag"};
-  StringRef Name = Use.Self.Name;
-  if (Use.Tag ? llvm::is_contained(Blind, Name) : Use.Arg.N.isNull())
+  if (Use.Tag ? Use.Tag->Sees == TagInfo::SeesNothing : Use.Arg.N.isNull())
     return Subject;
-  bool IsShallow = (!Use.Tag || llvm::is_contained(Shallow, Name)) &&
+  bool IsShallow = (!Use.Tag || Use.Tag->Sees == TagInfo::SeesShape) &&
                    !B.isComputed(Use.Arg, EvalTags::Run);
   return B.op(IsShallow ? "old" : "evaluate", Use.Range, Subject, Subject);
 }

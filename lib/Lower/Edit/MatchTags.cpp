@@ -205,16 +205,22 @@ void tony::addMatchTags(Registry &R) {
       {"tag.parts", 1, 1, describeTag, Lazy},
   };
   static constexpr TagInfo Tags[] = {
-      matchTag("and", " [P…]", "every P matches", lowerAnd),
+      matchTag("and", " [P…]", "every P matches", lowerAnd)
+          .with(TagInfo::SeesShape),
       matchTag("or", " [P…] | {k: P, …}",
-               "some P matches, or some key is there and matches", lowerOr),
-      matchTag("not", " P", "P does not match", lowerNot),
+               "some P matches, or some key is there and matches", lowerOr)
+          .with(TagInfo::SeesShape),
+      matchTag("not", " P", "P does not match", lowerNot)
+          .with(TagInfo::SeesNothing),
       matchTag("all", " P", "P matches every element or value", lowerAll),
       matchTag("subtree", " P", "P matches the node or anything below it",
                lowerSubtree),
-      matchTag("pass", " null", "always matches", lowerPass),
-      matchTag("irtype", " V", "the node is of the kind of V", lowerType),
-      matchTag("type", " V", "the same as !irtype", lowerType),
+      matchTag("pass", " null", "always matches", lowerPass)
+          .with(TagInfo::SeesNothing),
+      matchTag("irtype", " V", "the node is of the kind of V", lowerType)
+          .with(TagInfo::SeesShape),
+      matchTag("type", " V", "the same as !irtype", lowerType)
+          .with(TagInfo::SeesShape),
       matchTag("glob", " G",
                "the node is a string, and all of it fits the glob G",
                lowerGlob),
@@ -222,12 +228,15 @@ void tony::addMatchTags(Registry &R) {
                "the node is a string in which the RE2 pattern R is found",
                lowerRegex),
       matchTag("field", " P", "P matches the key that the node sits under",
-               lowerField),
+               lowerField)
+          .with(TagInfo::SeesNothing),
       matchTag("tag", " P",
                "P matches {name, args} of the first label of the node's tag",
-               lowerTag),
+               lowerTag)
+          .with(TagInfo::SeesShape),
       matchTag("let", " {let: [{name: V}…], in: P}",
-               "P matches, with its markers expanded", lowerLet),
+               "P matches, with its markers expanded", lowerLet)
+          .with(TagInfo::SeesNothing),
       matchTag("raw", " V", "the node is equal to V, tags included", lowerRaw),
   };
   R.add(Vocabulary::Internal, Natives);

@@ -236,9 +236,11 @@ void tony::addPatchTags(Registry &R) {
       {"dive", 2, 2, dive, Runs},
   };
   static constexpr TagInfo Tags[] = {
-      patchTag("delete", " null", "remove the node", lowerDelete, 0, 1),
+      patchTag("delete", " null", "remove the node", lowerDelete, 0, 1)
+          .with(TagInfo::Deletes),
       patchTag("insert", "(TAG) P",
-               "P in place of the node, not merged into it", lowerInsert, 0, 1),
+               "P in place of the node, not merged into it", lowerInsert, 0, 1)
+          .with(TagInfo::Inserts),
       patchTag("replace", " {from: A, to: B}",
                "B, where the node must be equal to A", lowerReplace),
       patchTag("nullify", " null", "null, keeping the node's tag",
@@ -251,12 +253,15 @@ void tony::addPatchTags(Registry &R) {
                "try the rules on the node and all below it, children first",
                lowerDive),
       patchTag("addtag", "(TAG) P", "apply P, then set the tag", lowerAddTag, 1,
-               1),
+               1)
+          .with(TagInfo::EditsTag),
       patchTag("rmtag", "(TAG) P", "apply P, then remove the tag",
-               lowerRemoveTag, 1, 1),
+               lowerRemoveTag, 1, 1)
+          .with(TagInfo::EditsTag),
       patchTag("retag", "(OLD,NEW) P",
                "apply P, then set the tag, which must have been OLD",
-               lowerRetag, 2, 2),
+               lowerRetag, 2, 2)
+          .with(TagInfo::EditsTag),
       patchTag("raw", " V", "merge V, in which no label is an operator",
                lowerRaw),
       patchTag("let", " {let: [{name: V}…], in: P}",

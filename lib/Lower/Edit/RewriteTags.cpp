@@ -4,6 +4,7 @@
 #include "tony/Diff/JSONPatch.h"
 #include "tony/IR/NodeBuilder.h"
 #include "tony/IR/NodeUtils.h"
+#include "tony/IR/Path.h"
 #include "tony/Lower/Eval.h"
 #include "tony/VM/DataOps.h"
 #include "tony/VM/Effects.h"
@@ -166,23 +167,15 @@ static Node prepareJSONPatch(Machine &, ArrayRef<Node> Args) {
   });
 }
 
-static std::string keyOfToken(StringRef Token) {
-  std::string Key;
-  while (!Token.empty()) {
-    Key += startsWith(Token, "~1") ? '/' : Token[0];
-    Token = Token.substr(Token[0] == '~' ? 2 : 1);
-  }
-  return Key;
-}
-
 /// Returns \p N with each string that waits on the way down \p Pointer
 /// evaluated, and the node at its end too if the operation \p Reads that.
-static Node settleAlong(Machine &M, Node N, StringRef Pointer, bool Reads) {
-  if (!N.has(Node::Waiting) || !Pointer.consume_front("/"))
+static Node settleAlong(Machine &M, Node N, ArrayRef<PathStep> Pointer,
+                        bool Reads) {
+  if (!N.has(Node::Waiting) || Pointer.empty())
     return Reads ? M.evaluateAtPlace(N) : N;
   N = M.settle(N);
-  StringRef Token = Pointer.take_front(Pointer.find('/'));
-  size_t Position = N.isObject() ? N.find(keyOfToken(Token)) : Node::NotFound;
+  StringRef Token = Pointer[0].Name;
+  size_t Position = N.isObject() ? N.find(Token) : Node::NotFound;
   if (int64_t Index = 0; N.isArray() && !Token.getAsInteger(10, Index))
     Position = Index < 0 ? N.size() + Index : Index;
   if (Position == Node::NotFound)
@@ -191,7 +184,7 @@ static Node settleAlong(Machine &M, Node N, StringRef Pointer, bool Reads) {
     if (I != Position)
       return Child;
     return M.under(keyAt(N, I), [&] {
-      return settleAlong(M, Child, Pointer.drop_front(Token.size()), Reads);
+      return settleAlong(M, Child, Pointer.drop_front(), Reads);
     });
   });
 }
@@ -201,12 +194,14 @@ static Node runJSONPatch(Machine &M, ArrayRef<Node> Args) {
   for (Node Operation : Args[1].elements()) {
     if (!Target.has(Node::Waiting))
       break;
+    auto PointerAt = [&](StringRef Key) {
+      return Path::parse(Operation.lookup(Key).getString(),
+                         PathSyntax::Pointer);
+    };
     StringRef Op = Operation.lookup("op").getString();
     if (Op == "copy" || Op == "move")
-      Target = settleAlong(M, Target, Operation.lookup("from").getString(),
-                           Op == "copy");
-    Target = settleAlong(M, Target, Operation.lookup("path").getString(),
-                         Op == "test");
+      Target = settleAlong(M, Target, PointerAt("from").steps(), Op == "copy");
+    Target = settleAlong(M, Target, PointerAt("path").steps(), Op == "test");
   }
   return orRejection([&] {
     return applyJSONPatch(M.Memory, Target, Args[1], M.Run.Max.Elements);
@@ -230,6 +225,7 @@ void tony::addRewriteTags(Registry &R) {
       {"json-patch.check", 1, 1, prepareJSONPatch, NativeInfo::Lazy},
       {"json-patch", 2, 2, runJSONPatch, Runs},
   };
+  static constexpr NativeInfo Pipe[] = {{"pipe", 2, 2, pipe, Runs, ExecEffect}};
   static constexpr TagInfo Tags[] = {
       patchTag("rename", " [{from: a, to: b}…]",
                "rename keys, each in its place and all at once", lowerRename),
@@ -243,11 +239,11 @@ void tony::addRewriteTags(Registry &R) {
                "the document that the node, a string, holds", lowerUnquote),
       patchTag("pipe", " COMMAND",
                "send the node through a program, with no shell", lowerPipe, 0,
-               0, ExecEffect),
+               0, Pipe),
       patchTag("json-patch", " [OP…]", "apply an RFC 6902 patch",
                lowerJSONPatch),
   };
   R.add(Vocabulary::Internal, Natives);
-  R.add(Vocabulary::Tag, NativeInfo{"pipe", 2, 2, pipe, Runs, ExecEffect});
+
   R.add(Tags);
 }

@@ -44,10 +44,8 @@ static std::string quoteWritten(Node Written, StringRef Otherwise) {
 
 /// Whether \p Environment, which may be unfinished, is known to have \p Name.
 static bool declares(Node Environment, StringRef Name) {
-  if (!Environment.is(Kind::Merge))
-    return !Environment.lookup(Name).isAbsent();
-  return llvm::any_of(MergeNode(Environment).Operands,
-                      [&](Node Layer) { return declares(Layer, Name); });
+  return anyLayer(Environment,
+                  [&](Node Layer) { return !Layer.lookup(Name).isAbsent(); });
 }
 
 /// Warns of the first marker in \p N that is a name of the environment.
@@ -133,31 +131,32 @@ static Operand lowerOSEnv(EvalSite &S) {
 }
 
 void tony::addInputTags(Registry &R) {
-  static constexpr NativeInfo Natives[] = {
+  static constexpr NativeInfo File[] = {
       {"file", 3, 3, readFileTag, NativeInfo::ReadsPath},
       {"file(url)", 3, 3, readFileTag, 0, NetEffect},
-      {"exec", 3, 3, runExec, 0, ExecEffect},
-      {"osenv", 2, 2, readOSEnv, 0, OSEnvEffect},
   };
+  static constexpr NativeInfo Exec[] = {{"exec", 3, 3, runExec, 0, ExecEffect}};
+  static constexpr NativeInfo OSEnv[] = {
+      {"osenv", 2, 2, readOSEnv, 0, OSEnvEffect}};
   static constexpr TagInfo Tags[] = {
       {.Name = "file",
        .Usage = " PATH|URL",
        .Help = "the content of a file, or the body at an http or https URL",
-       .Effects = FileEffect | NetEffect,
+       .Natives = File,
        .LowerEval = lowerFile},
       {.Name = "exec",
        .Usage = "(raw) COMMAND",
        .Help =
            "the output of a shell command, less its final newlines unless raw",
        .MaxArgs = 1,
-       .Effects = ExecEffect,
+       .Natives = Exec,
        .LowerEval = lowerExec},
       {.Name = "osenv",
        .Usage = " NAME",
        .Help = "a variable of the process environment, or \"\"",
-       .Effects = OSEnvEffect,
+       .Natives = OSEnv,
        .LowerEval = lowerOSEnv},
   };
-  R.add(Vocabulary::Tag, Natives);
+
   R.add(Tags);
 }

@@ -78,7 +78,6 @@ private:
   Operand logical(const ExprTerm &T);
   Operand coalesce(const ExprTerm &T, bool Guarded);
   std::pair<Operand, Operand> operands(const ExprTerm &T);
-  bool testsRemainder(const ExprTerm &T) const;
   Operand requireComparison(const ExprTerm &T, Operand Otherwise);
   Operand nativeFor(const ExprTerm &T, Vocabulary Words, size_t Count);
 

@@ -235,15 +235,6 @@ std::pair<Operand, Operand> ExprLowering::operands(const ExprTerm &T) {
   return {First, value(Right, Tests && isNil(Left))};
 }
 
-/// Whether \p T is `a % b == c`, with a small literal for `c`.
-bool ExprLowering::testsRemainder(const ExprTerm &T) const {
-  const ExprTerm &Right = Tree.child(T, 1);
-  return T.op() == Operator::Equal &&
-         Tree.child(T, 0).isBinary(Operator::Remainder) &&
-         Right.Is == ExprTerm::Literal && Right.Value.isInt() &&
-         llvm::isUInt<16>(Right.Value.getInt());
-}
-
 /// Goes to \p Otherwise unless \p T holds. Returns its right operand, from
 /// which a chain goes on.
 Operand ExprLowering::requireComparison(const ExprTerm &T, Operand Otherwise) {
@@ -255,17 +246,7 @@ Operand ExprLowering::requireComparison(const ExprTerm &T, Operand Otherwise) {
   } else {
     std::tie(Left, Right) = operands(T);
   }
-  if (testsRemainder(T)) {
-    // The right side is a literal, so the last op is the `%`.
-    Op &Last = B.function().Ops.back();
-    if (Last.Operands[1].isRegister() || Last.Operands[2].isRegister()) {
-      Last.Code = Opcode::IfRemainder;
-      Last.Operands = {Last.Operands[1], Last.Operands[2],
-                       Operand::immediate(Tree.child(T, 1).Value.getInt()),
-                       Otherwise};
-      return Right;
-    }
-  }
+
   B.emit(opcodeFor(T.op(), Operator::Equal, Opcode::IfEqual), rangeOf(T),
          {Left, Right, Otherwise});
   return Right;

@@ -92,11 +92,9 @@ void Reachability::Walker::reach(Node Tree, bool InEnvironment) {
 bool Reachability::Walker::read(Node Value, ArrayRef<StringRef> Path,
                                 std::optional<size_t> Element) {
   checkStack();
-  if (Value.is(Kind::Merge)) {
-    MergeNode Merge(Value);
-    return llvm::any_of(llvm::reverse(Merge.Operands),
-                        [&](Node Layer) { return read(Layer, Path, Element); });
-  }
+  if (Value.is(Kind::Merge))
+    return anyLayer(Value,
+                    [&](Node Layer) { return read(Layer, Path, Element); });
   size_t Position = Value.isObject() && !Path.empty() && !Value.hasCode()
                         ? Value.find(Path[0])
                         : Node::NotFound;
@@ -161,7 +159,7 @@ void tony::forEachRead(const Runtime &Run, Node Function,
       Visit(pathRead(Run, F, ArrayRef<Op>(F.Ops).drop_front(I)), Always);
     else if (O.Code == Opcode::EnvAll)
       Visit({}, Always);
-    Always &= !O.info().Operands.contains('l');
+    Always &= !O.info().Roles.contains('l');
   }
 }
 

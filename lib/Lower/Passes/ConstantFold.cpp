@@ -30,7 +30,7 @@ static bool isComparisonBranch(Opcode Code) {
 /// Whether the result of \p O depends on its operands alone.
 static bool isPure(const Op &O, const Registry &Natives) {
   if (O.Code == Opcode::Call)
-    return Natives.natives()[O.Operands[1].index()].isFoldable();
+    return Natives.natives()[O.as<ops::Call>().Native.index()].isFoldable();
   return O.Code >= Opcode::Add && O.Code <= Opcode::IfGreaterEqual;
 }
 
@@ -80,7 +80,7 @@ static std::optional<Node> tryToRun(Machine &M, Node Function) {
 /// Whether check-unsafe would judge \p O by its constant operands.
 static bool readsPath(const Op &O, const Registry &Natives) {
   return O.Code == Opcode::Call &&
-         (Natives.natives()[O.Operands[1].index()].Traits &
+         (Natives.natives()[O.as<ops::Call>().Native.index()].Traits &
           NativeInfo::ReadsPath);
 }
 
@@ -118,7 +118,8 @@ unsigned tony::constantFold(OpFunction &F, PassContext &Context) {
     ++Changes;
     Operand Value = F.addConstant(*Result), Target = O.Operands[0];
     if (isComparisonBranch(O.Code)) {
-      O = {Opcode::JumpUnless, O.Range, {Value, O.Operands[2]}};
+      O = {
+          Opcode::JumpUnless, O.Range, {Value, O.as<ops::IfEqual>().Otherwise}};
       return;
     }
     O = {Opcode::Move, {}, {Target, Value}};
@@ -127,7 +128,8 @@ unsigned tony::constantFold(OpFunction &F, PassContext &Context) {
   };
   llvm::for_each(F.Ops, Fold);
   llvm::erase_if(F.Ops, [&](const Op &O) {
-    return O.Code == Opcode::Move && Registers[O.Operands[0].index()].Value;
+    return O.Code == Opcode::Move &&
+           Registers[O.as<ops::Move>().Result.index()].Value;
   });
   return Changes;
 }

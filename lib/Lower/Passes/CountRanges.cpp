@@ -20,7 +20,7 @@ using namespace tony;
 
 static bool startsRangeLoop(const Op &Range, const Op &Iterate) {
   return Range.Code == Opcode::Range && Iterate.Code == Opcode::Iterate &&
-         Iterate.Operands[2] == Range.Operands[0];
+         Iterate.as<ops::Iterate>().Value == Range.as<ops::Range>().Result;
 }
 
 namespace {
@@ -40,8 +40,9 @@ static void countIndices(OpFunction &F, const IndexTable &Indexed) {
   Operand One = F.addConstant(Node::integer(1));
   for (const Op &O : std::exchange(F.Ops, {})) {
     F.Ops.push_back(O);
-    if (O.Code == Opcode::Label && Indexed.count(O.Operands[0].index())) {
-      Operand Index = Indexed.lookup(O.Operands[0].index());
+    if (O.Code == Opcode::Label &&
+        Indexed.count(O.as<ops::Label>().Self.index())) {
+      Operand Index = Indexed.lookup(O.as<ops::Label>().Self.index());
       F.Ops.push_back({Opcode::Add, {}, {Index, Index, One}});
     }
   }
@@ -56,9 +57,10 @@ unsigned tony::countRanges(OpFunction &F, PassContext &) {
   for (uint32_t At = 0; At != F.Ops.size(); ++At) {
     const Op &O = F.Ops[At];
     if (O.Code == Opcode::Next)
-      Registers[O.Operands[2].index()].Next = At;
-    if (O.Code == Opcode::ListStart && O.Operands[1].isRegister())
-      Registers[O.Operands[1].index()].Sized = At;
+      Registers[O.as<ops::Next>().List.index()].Next = At;
+    if (O.Code == Opcode::ListStart &&
+        O.as<ops::ListStart>().Model.isRegister())
+      Registers[O.as<ops::ListStart>().Model.index()].Sized = At;
     else
       for (Operand R : O.Operands)
         if (R.isRegister())
@@ -71,16 +73,18 @@ unsigned tony::countRanges(OpFunction &F, PassContext &) {
     Op &Iterate = Range[1];
     if (!startsRangeLoop(*Range, Iterate))
       continue;
-    Operand List = Iterate.Operands[0], Index = Iterate.Operands[1];
+    auto [List, Index, Made] = Iterate.as<ops::Iterate>();
     const Register &Uses = Registers[List.index()];
     if (!Uses.Next || Uses.Mentions != 2 ||
-        Registers[Range->Operands[0].index()].Mentions != 2)
+        Registers[Made.index()].Mentions != 2)
       continue;
 
     Op &Next = F.Ops[Uses.Next];
-    Operand Element = Next.Operands[0], Body = Next.Operands[3];
+    Operand Element = Next.as<ops::Next>().Element,
+            Body = Next.as<ops::Next>().Body;
+    auto Bounds = Range->as<ops::Range>();
     Range->Code = Opcode::RangeStart;
-    Range->Operands = {Element, List, Range->Operands[1], Range->Operands[2]};
+    Range->Operands = {Element, List, Bounds.First, Bounds.Last};
     Next.Code = Opcode::RangeNext;
     Next.Operands = {Element, List, Body};
     if (Uses.Sized)

@@ -9,23 +9,21 @@
 //     move r0, "b"
 //   .done:
 //
-// A dead stretch stays if it reads the environment or may have an effect. The
-// link step finds those in the bytecode, and what -safe refuses must be the
-// same with and without optimisation.
+// A branch stays if the code behind it reads the environment or may have an
+// effect. The link passes find those in the bytecode, and what -safe refuses
+// must be the same with and without optimisation.
 //
 //===----------------------------------------------------------------------===//
 
 #include "tony/Lower/Passes.h"
 
-#include "llvm/ADT/BitVector.h"
-
 using namespace tony;
 
 /// Whether \p O, a branch on a constant, is taken.
 static std::optional<bool> outcomeOf(const OpFunction &F, const Op &O) {
-  if (!O.Operands[0].isConstant())
+  if (O.info().Roles != "vl" || !O.as<ops::JumpIf>().Value.isConstant())
     return std::nullopt;
-  Node Tested = F.constant(O.Operands[0]);
+  Node Tested = F.constant(O.as<ops::JumpIf>().Value);
   if ((O.Code == Opcode::JumpIf || O.Code == Opcode::JumpUnless) &&
       Tested.isBool())
     return Tested.getBool() == (O.Code == Opcode::JumpIf);
@@ -37,7 +35,8 @@ static std::optional<bool> outcomeOf(const OpFunction &F, const Op &O) {
 static bool mattersToLinking(const OpFunction &F, const Op &O,
                              const Registry &Natives) {
   if (O.Code == Opcode::Call || O.Code == Opcode::Operator)
-    if (const NativeInfo &Native = Natives.natives()[O.Operands[1].index()];
+    if (const NativeInfo &Native =
+            Natives.natives()[O.as<ops::Call>().Native.index()];
         Native.Effects ||
         (Native.Traits & ~(NativeInfo::Lazy | NativeInfo::Impure)))
       return true;
@@ -49,65 +48,61 @@ static bool mattersToLinking(const OpFunction &F, const Op &O,
          });
 }
 
-/// Finds the ops that can run, or that follow one which linking must see.
-static llvm::BitVector findLive(const OpFunction &F, const Registry &Natives) {
-  SmallVector<size_t> Positions(F.NumLabels), Pending{0};
-  for (size_t At = 0; At != F.Ops.size(); ++At) {
-    if (F.Ops[At].Code == Opcode::Label)
-      Positions[F.Ops[At].Operands[0].index()] = At;
-    else if (mattersToLinking(F, F.Ops[At], Natives))
-      Pending.push_back(At);
-  }
+/// Whether the ops of \p F that cannot run include one that linking must see.
+static bool hidesFromLinking(const OpFunction &F, const Registry &Natives) {
+  llvm::BitVector Reached = findReachableOps(F);
+  for (size_t At = 0; At != F.Ops.size(); ++At)
+    if (!Reached[At] && mattersToLinking(F, F.Ops[At], Natives))
+      return true;
+  return false;
+}
 
-  llvm::BitVector Live(F.Ops.size());
-  while (!Pending.empty()) {
-    for (size_t At = Pending.pop_back_val(); At < Live.size() && !Live[At];
-         ++At) {
-      const Op &O = F.Ops[At];
-      Live.set(At);
-      for (Operand Target : O.Operands)
-        if (Target.form() == Operand::Label)
-          Pending.push_back(Positions[Target.index()]);
-      if (O.Code == Opcode::Jump || O.Code == Opcode::Return)
-        break;
-    }
+/// Returns the op that does what the branch \p O does when it is \p Taken or
+/// not.
+static Op settled(OpFunction &F, const Op &O, bool Taken) {
+  // A label that nothing names is the op that does nothing.
+  return Taken
+             ? Op{Opcode::Jump, {}, {O.as<ops::JumpIf>().Target}}
+             : Op{Opcode::Label, {}, {Operand(Operand::Label, F.NumLabels++)}};
+}
+
+/// Removes each jump to the very next op, and then the labels that nothing
+/// names.
+static void removeIdleJumps(OpFunction &F) {
+  llvm::BitVector Named(F.NumLabels);
+  for (size_t At = 0; At != F.Ops.size(); ++At) {
+    Op &O = F.Ops[At];
+    if (O.Code == Opcode::Jump && At + 1 != F.Ops.size() &&
+        F.Ops[At + 1].Code == Opcode::Label &&
+        F.Ops[At + 1].Operands == O.Operands)
+      O = settled(F, O, /*Taken=*/false);
+    for (Operand Target : O.Operands)
+      if (O.Code != Opcode::Label && Target.form() == Operand::Label)
+        Named.set(Target.index());
   }
-  return Live;
+  Named.resize(F.NumLabels);
+  llvm::erase_if(F.Ops, [&](const Op &O) {
+    return O.Code == Opcode::Label && !Named[O.as<ops::Label>().Self.index()];
+  });
 }
 
 unsigned tony::deadBranches(OpFunction &F, PassContext &Context) {
-  unsigned Changes = 0;
+  // Each trial walks the whole function, so a huge one gets only so many.
+  constexpr unsigned MostTrials = 256;
+  unsigned Changes = 0, Trials = 0;
   for (Op &O : F.Ops) {
     std::optional<bool> Taken = outcomeOf(F, O);
-    if (!Taken)
+    if (!Taken || ++Trials > MostTrials)
       continue;
-    // A label that nothing names is the op that does nothing.
-    O = *Taken
-            ? Op{Opcode::Jump, {}, {O.Operands[1]}}
-            : Op{Opcode::Label, {}, {Operand(Operand::Label, F.NumLabels++)}};
-    ++Changes;
+    Op Branch = std::exchange(O, settled(F, O, *Taken));
+    if (hidesFromLinking(F, Context.M.Run.Natives))
+      O = Branch;
+    else
+      ++Changes;
   }
-  if (!Changes)
-    return 0;
-
-  llvm::BitVector Live = findLive(F, Context.M.Run.Natives);
-  llvm::BitVector Named(F.NumLabels);
-  for (int At : Live.set_bits()) {
-    const Op &O = F.Ops[At];
-    int Next = Live.find_next(At);
-    if (O.Code == Opcode::Jump && Next >= 0 &&
-        F.Ops[Next].Code == Opcode::Label && F.Ops[Next].Operands == O.Operands)
-      Live.reset(At);
-    else if (O.Code != Opcode::Label)
-      for (Operand Target : O.Operands)
-        if (Target.form() == Operand::Label)
-          Named.set(Target.index());
+  if (Changes) {
+    removeUnreachable(F);
+    removeIdleJumps(F);
   }
-
-  size_t Kept = 0;
-  for (int At : Live.set_bits())
-    if (F.Ops[At].Code != Opcode::Label || Named[F.Ops[At].Operands[0].index()])
-      std::swap(F.Ops[Kept++], F.Ops[At]);
-  F.Ops.truncate(Kept);
   return Changes;
 }

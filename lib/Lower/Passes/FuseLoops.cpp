@@ -8,7 +8,7 @@
 //     jump .test
 //   .body:
 //     ...                         ; f, giving r4
-//     charge 1                    ; was: push
+//     charge times=1              ; was: push
 //     add r8, r8, r4
 //   .test:
 //     next r3, r2, r1, .body
@@ -67,12 +67,13 @@ private:
 
   /// The register of the position in a loop over a list, if anything reads it.
   std::optional<Operand> indexOf(const Loop &L) const {
-    Operand Index = Old[L.Start].Operands[1];
+    Operand Index = Old[L.Start].as<ops::Iterate>().Position;
     return about(Index).Mentions > 2 ? std::optional(Index) : std::nullopt;
   }
   bool maySkip(const Loop &L) const {
     return llvm::any_of(bodyOf(L), [&](const Op &O) {
-      return llvm::is_contained(O.Operands, Old[L.Entry].Operands[0]);
+      return llvm::is_contained(O.Operands,
+                                Old[L.Entry].as<ops::Jump>().Target);
     });
   }
 
@@ -83,7 +84,8 @@ private:
 
   bool isHoisted(const Op &O) const {
     return (O.Code == Opcode::EnvSlot || O.Code == Opcode::EnvGet) &&
-           !O.Operands[1].isRegister() && about(O.Operands[0]).Writes == 1;
+           !O.as<ops::EnvGet>().Name.isRegister() &&
+           about(O.as<ops::EnvGet>().Result).Writes == 1;
   }
   Operand newLabel() { return {Operand::Label, F.NumLabels++}; }
   void copy(ArrayRef<Op> Ops);
@@ -109,7 +111,7 @@ Fuser::Fuser(OpFunction &F, const Registry &Natives)
   for (size_t At = 0; At != Old.size(); ++At) {
     const Op &O = Old[At];
     if (O.Code == Opcode::Label)
-      LabelPositions[O.Operands[0].index()] = At;
+      LabelPositions[O.as<ops::Label>().Self.index()] = At;
     else if (O.Code == Opcode::Next || O.Code == Opcode::RangeNext)
       Registers[O.Operands[O.Operands.size() - 2].index()].Bottom = At;
     // The capacity of a new list is only a hint.
@@ -135,7 +137,7 @@ std::optional<Loop> Fuser::loopAt(size_t Start) const {
          List.Bottom};
   const Op &Entry = Old[L.Entry];
   if (Entry.Code != Opcode::Jump ||
-      LabelPositions[Entry.Operands[0].index()] != L.Bottom - 1)
+      LabelPositions[Entry.as<ops::Jump>().Target.index()] != L.Bottom - 1)
     return std::nullopt;
   return isMovable(L) ? std::optional(L) : std::nullopt;
 }
@@ -149,7 +151,7 @@ bool Fuser::isMovable(const Loop &L) const {
   return llvm::none_of(between(L.Start, L.Bottom), [&](const Op &O) {
     return llvm::any_of(O.Operands, Leaves) ||
            (O.Code == Opcode::Call &&
-            !Natives.natives()[O.Operands[1].index()].isFoldable());
+            !Natives.natives()[O.as<ops::Call>().Native.index()].isFoldable());
   });
 }
 
@@ -160,11 +162,13 @@ std::optional<Loop> Fuser::consumerOf(const Loop &L) const {
   if (Made.Code != Opcode::ListStart || Push.Code != Opcode::Push ||
       End.Code != Opcode::ListEnd)
     return std::nullopt;
-  Operand Filled = Made.Operands[0], List = End.Operands[0];
+  Operand Filled = Made.as<ops::ListStart>().Result,
+          List = End.as<ops::ListEnd>().Result;
   const Op &Reader = Old[L.Bottom + 2];
-  if (Push.Operands[0] != Filled || End.Operands[1] != Filled ||
-      about(Filled).Mentions != 3 || about(List).Mentions != 2 ||
-      Reader.Code != Opcode::Iterate || Reader.Operands[2] != List)
+  if (Push.as<ops::Push>().Builder != Filled ||
+      End.as<ops::ListEnd>().Builder != Filled || about(Filled).Mentions != 3 ||
+      about(List).Mentions != 2 || Reader.Code != Opcode::Iterate ||
+      Reader.as<ops::Iterate>().Value != List)
     return std::nullopt;
   return loopAt(L.Bottom + 2);
 }
@@ -229,7 +233,7 @@ void Fuser::emitFused(const Pipeline &Loops) {
   Aliases.clear();
   Operand Test = newLabel();
   for (const Loop &L : Loops)
-    Renamed[Old[L.Entry].Operands[0].index()] = Test;
+    Renamed[Old[L.Entry].as<ops::Jump>().Target.index()] = Test;
 
   emitSetup(Loops);
   copy({Old[First.Entry], Old[First.Entry + 1]});
@@ -237,8 +241,8 @@ void Fuser::emitFused(const Pipeline &Loops) {
   // One `charge` does for all the loops up to the next that may skip.
   std::optional<size_t> Charge;
   for (const Loop &L : llvm::drop_begin(Loops)) {
-    Aliases[Old[L.Bottom].Operands[0].index()] =
-        F.Ops.pop_back_val().Operands[1];
+    Aliases[Old[L.Bottom].as<ops::Next>().Element.index()] =
+        F.Ops.pop_back_val().as<ops::Push>().Value;
     if (!Charge) {
       Charge = F.Ops.size();
       F.Ops.push_back({Opcode::Charge, {}, {Operand::immediate(0)}});

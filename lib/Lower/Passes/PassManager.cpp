@@ -72,6 +72,7 @@ void tony::runPasses(OpFunction &F, PassContext &Context, StringRef Role) {
     printFunction(OS, F, Role, {Run.Natives, Run.Slots, Run.Sources},
                   /*WithCallees=*/false);
   };
+  removeUnreachable(F);
   if (Watcher && Watcher->Lowered)
     Print(*Watcher->Lowered);
 

@@ -23,10 +23,11 @@ using namespace tony;
 static std::optional<Operand> failureLabel(const OpFunction &F) {
   ArrayRef<Op> End = ArrayRef<Op>(F.Ops).take_back(2);
   if (End.size() != 2 || End[0].Code != Opcode::Label ||
-      End[1].Code != Opcode::Return || !End[1].Operands[0].isConstant() ||
-      F.constant(End[1].Operands[0]).getBool())
+      End[1].Code != Opcode::Return ||
+      !End[1].as<ops::Return>().Value.isConstant() ||
+      F.constant(End[1].as<ops::Return>().Value).getBool())
     return std::nullopt;
-  return End[0].Operands[0];
+  return End[0].as<ops::Label>().Self;
 }
 
 Node tony::findGuards(Arena &A, Node Pattern) {
@@ -44,19 +45,22 @@ Node tony::findGuards(Arena &A, Node Pattern) {
         (O.Code == Opcode::JumpIfSame || O.Code == Opcode::JumpUnlessSame) &&
         Args[0].isRegister() && Args[1].isConstant();
     if (Compares && O.Code == Opcode::JumpIfSame && !Fails &&
-        (Values.empty() || (Args[0] == FirstChoice->Operands[0] &&
-                            Args[2] == FirstChoice->Operands[2]))) {
+        (Values.empty() ||
+         (Args[0] == FirstChoice->as<ops::JumpIfSame>().Left &&
+          Args[2] == FirstChoice->as<ops::JumpIfSame>().Target))) {
       FirstChoice = &O;
       Values.push_back(F.constant(Args[1]));
     } else if (!Values.empty()) {
       // A choice must end by failing, and then be where its jumps meet.
       const Op *After = &O + 1;
       if (O.Code != Opcode::Jump || !Fails || After->Code != Opcode::Label ||
-          After->Operands[0] != FirstChoice->Operands[2])
+          After->as<ops::Label>().Self !=
+              FirstChoice->as<ops::JumpIfSame>().Target)
         break;
-      Guards.push_back(
-          makeArray(A, {makeArray(A, KeysOf[FirstChoice->Operands[0].index()]),
-                        makeArray(A, Values)}));
+      Guards.push_back(makeArray(
+          A, {makeArray(
+                  A, KeysOf[FirstChoice->as<ops::JumpIfSame>().Left.index()]),
+              makeArray(A, Values)}));
       Values.clear();
     } else if (Compares && O.Code == Opcode::JumpUnlessSame && Fails) {
       Guards.push_back(makeArray(A, {makeArray(A, KeysOf[Args[0].index()]),
@@ -66,7 +70,7 @@ Node tony::findGuards(Arena &A, Node Pattern) {
       KeysOf[Args[0].index()] = KeysOf[Args[1].index()];
       KeysOf[Args[0].index()].push_back(F.constant(Args[2]));
     } else if (O.Code != Opcode::Label || !FirstChoice ||
-               Args[0] != FirstChoice->Operands[2]) {
+               Args[0] != FirstChoice->as<ops::JumpIfSame>().Target) {
       break;
     }
   }

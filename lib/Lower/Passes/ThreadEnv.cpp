@@ -2,12 +2,12 @@
 //
 // Turns each name that is written in the code into a slot:
 //
-//   env.get r1, "stage", 2      ==>   env.slot r1, s0:stage, 2
+//   env.get r1, "stage", missing=error   ==>   env.slot r1, s0:stage, …
 //
 // and lifts a marker that depends on the environment alone out of a pattern or
 // a patch, so that it is evaluated once and not in each document:
 //
-//   marker r2, fn0, @.image     ==>   lifted r2, 0
+//   marker r2, fn0, @.image     ==>   lifted r2, index=0
 //
 // It leaves alone a marker that reads the document. A name stays a name in code
 // that is compiled after the slots have been bound, unless it has one already.
@@ -21,24 +21,26 @@
 using namespace tony;
 
 static bool bindName(const OpFunction &F, Op &O, Machine &M) {
-  if (!O.Operands[1].isConstant())
+  auto Read = O.as<ops::EnvGet>();
+  if (!Read.Name.isConstant())
     return false;
-  StringRef Name = F.constant(O.Operands[1]).getString();
+  StringRef Name = F.constant(Read.Name).getString();
   std::optional<size_t> Slot =
       M.AddsSlots ? M.Run.Slots.add(Name) : M.Run.Slots.find(Name);
   if (!Slot)
     return false;
   O.Code = Opcode::EnvSlot;
-  O.Operands[1] = Operand::immediate(*Slot);
+  O.Operands = {Read.Result, Operand::immediate(*Slot), Read.Missing};
   return true;
 }
 
 static bool liftMarker(const OpFunction &F, Op &O, LiftedFunctions *Lifted) {
-  Node Marker = F.constant(O.Operands[1]);
+  auto [Result, Function] = O.as<ops::Marker>();
+  Node Marker = F.constant(Function);
   if (!Lifted || CompiledFunction(Marker).has(ReadsDocument))
     return false;
   O.Code = Opcode::Lifted;
-  O.Operands = {O.Operands[0], Operand::immediate(Lifted->size())};
+  O.Operands = {Result, Operand::immediate(Lifted->size())};
   Lifted->push_back(Marker);
   return true;
 }
