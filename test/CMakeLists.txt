@@ -13,6 +13,7 @@ add_executable(tony-unit ${unit_sources})
 target_compile_options(tony-unit PRIVATE -O0)
 target_precompile_headers(tony-unit PRIVATE
   ${PROJECT_SOURCE_DIR}/cmake/CommonHeaders.h <gtest/gtest.h>)
+target_include_directories(tony-unit PRIVATE ${PROJECT_SOURCE_DIR}/lib/Stack)
 target_compile_definitions(tony-unit PRIVATE
   TONY_PYTHON="${Python3_EXECUTABLE}")
 target_link_libraries(tony-unit PRIVATE Tony GTest::gtest_main )
@@ -25,6 +26,9 @@ add_test(NAME lit COMMAND Python3::Interpreter ${TONY_LIT} -sv --no-progress-bar
          --show-unsupported ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME docs COMMAND Python3::Interpreter
          ${CMAKE_CURRENT_SOURCE_DIR}/docs.py ${tonyc} ${PROJECT_SOURCE_DIR}/docs)
+
+add_test(NAME call-circles COMMAND Python3::Interpreter
+         ${PROJECT_SOURCE_DIR}/scripts/call-circles ${PROJECT_BINARY_DIR})
 
 if(TONY_NO_SKIPS)
   set_tests_properties(unit lit PROPERTIES FAIL_REGULAR_EXPRESSION

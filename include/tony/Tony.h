@@ -37,6 +37,9 @@ struct Message {
   std::vector<Message> Notes;
   /// All of it as tonyc would print it, with the source lines.
   std::string Printed;
+  /// The position just after the text at fault, for an editor to underline.
+  unsigned EndLine = 0;
+  unsigned EndColumn = 0;
 };
 
 struct Rendering {

@@ -1,1 +1,1 @@
-tony_add_library(Driver USES TonyStack TonyLower TonyHost)
+tony_add_library(Driver USES TonyBuild TonyStack TonyHost)

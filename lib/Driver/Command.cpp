@@ -1,9 +1,7 @@
 //===- Command.cpp - Doing what a command line asks -----------------------===//
 
 #include "tony/Driver/Command.h"
-#include "Delivery.h"
-#include "Jobs.h"
-#include "tony/Diff/JSONPatch.h"
+#include "Jobs/Jobs.h"
 #include "tony/Lower/Edit.h"
 #include "tony/Lower/Eval.h"
 #include "tony/Lower/Expression.h"
@@ -42,17 +40,17 @@ static int runJob(Session &S) {
     return listTags(S);
   if (S.Opts.Job == Verb::View || answersByStatus(S.Opts.Job))
     return runTreeJob(S);
-  return S.Opts.Job == Verb::Stack ? runStackJob(S) : runProgramJob(S);
+  return S.Opts.Job == Verb::Stack ? runStackJob(S) : runBuildJob(S);
 }
 
-static void printDiagnostics(Session &S) {
-  if (S.Main.Warnings.empty() && S.Errors.empty())
+static void printDiagnostics(Session &S, const std::optional<Failure> &Error) {
+  if (S.Main.Warnings.empty() && !Error)
     return;
   bool Color = isatty(STDERR_FILENO) &&
                S.Run.World.getVariable("NO_COLOR").value_or("").empty();
   std::string Text;
   llvm::raw_string_ostream OS(Text);
-  for (const Diagnostic &D : S.takeDiagnostics())
+  for (const Diagnostic &D : S.takeDiagnostics(Error))
     printDiagnostic(OS, D, S.Sources, Color);
   llvm::errs() << OS.str();
 }
@@ -61,24 +59,15 @@ int tony::executeCommand(const Options &Opts, Host &World,
                          const Registry &Entries, void (*Finish)(int)) {
   Session S(Opts, World, Entries);
   int Status = 1;
-  bool IsAnswer = false;
-  try {
-    Status = runJob(S);
-  } catch (const UsageFailure &Error) {
-    S.Errors.push_back(Error);
-    Status = 2;
-  } catch (const JSONPatchRejection &Error) {
-    S.Errors.push_back(Error);
-    IsAnswer = true;
-  } catch (const Failure &Error) {
-    S.Errors.push_back(Error);
-  } catch (const std::bad_alloc &) {
-    S.Errors.emplace_back(Severity::Error, SourceRange(), "out of memory");
-  }
-  if (hasFailed(S) && answersByStatus(Opts.Job) && !IsAnswer)
+  std::optional<Failure> Error =
+      Session::catchFailure([&] { Status = runJob(S); });
+  bool IsFault =
+      Error ? Error->Cause != Failure::RejectedPatch : S.Out.hasFailed();
+  if ((Error && Error->Cause == Failure::Usage) ||
+      (IsFault && answersByStatus(Opts.Job)))
     Status = 2;
 
-  printDiagnostics(S);
+  printDiagnostics(S, Error);
   if (Opts.TimePasses)
     S.Instrumentation.printTimes(llvm::errs());
   if (Opts.Statistics)

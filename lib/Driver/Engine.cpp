@@ -1,7 +1,8 @@
 //===- Engine.cpp - tonyc as a library ------------------------------------===//
 
-#include "Precompiled.h"
-#include "ProgramRun.h"
+#include "Input.h"
+#include "Jobs/BuildRun.h"
+#include "Precompiled/TBCFile.h"
 #include "tony/Driver/Command.h"
 #include "tony/Host/SystemHost.h"
 #include "tony/Lower/Eval.h"
@@ -26,10 +27,10 @@ struct ExtendedRegistry : Registry {
   std::deque<NativeInfo> OwnNatives;
 };
 
-class CompiledProgram final : public Program {
+class EngineProgram final : public Program {
 public:
-  CompiledProgram(std::shared_ptr<Host> World, std::vector<TextTag> Tags,
-                  Options Given)
+  EngineProgram(std::shared_ptr<Host> World, std::vector<TextTag> Tags,
+                Options Given)
       : Shared(std::move(World)), Own(createSystemHost()),
         Entries(std::move(Tags)), Opts(std::move(Given)),
         Compiler(Opts, Shared ? *Shared : *Own, Entries) {}
@@ -42,7 +43,8 @@ public:
   ExtendedRegistry Entries;
   Options Opts;
   Session Compiler;
-  Node Root;
+  CompiledBuild Code;
+  StringRef Root;
 };
 
 } // namespace
@@ -87,22 +89,23 @@ ExtendedRegistry::ExtendedRegistry(std::vector<TextTag> Given)
 
 static Message locate(const Session &S, Severity Level, SourceRange Range,
                       const std::string &Text) {
-  LineColumn At = S.Sources.resolve(Range.Loc);
-  return {Level, At.File ? At.File->Name : "", At.Line, At.Column, Text};
+  LineColumn At = S.Sources.resolve(Range.Loc),
+             End = S.Sources.resolveEnd(Range);
+  return {.Level = Level,
+          .File = At.File ? At.File->Name : "",
+          .Line = At.Line,
+          .Column = At.Column,
+          .Text = Text,
+          .EndLine = End.Line,
+          .EndColumn = End.Column};
 }
 
 /// Runs \p Work, and returns whether it succeeded with what it had to say.
 static bool collect(Session &S, std::vector<Message> &Messages,
                     function_ref<void()> Work) {
-  try {
-    Work();
-  } catch (const Failure &Error) {
-    S.Errors.push_back(Error);
-  } catch (const std::bad_alloc &) {
-    S.Errors.emplace_back(Severity::Error, SourceRange(), "out of memory");
-  }
-  bool Succeeded = !hasFailed(S);
-  for (const Diagnostic &D : S.takeDiagnostics()) {
+  std::optional<Failure> Error = Session::catchFailure(Work);
+  bool Succeeded = !Error && !S.Out.hasFailed();
+  for (const Diagnostic &D : S.takeDiagnostics(Error)) {
     Message &Next =
         Messages.emplace_back(locate(S, D.Level, D.Range, D.Message));
     for (const Diagnostic::Note &N : D.Notes)
@@ -118,37 +121,37 @@ static Options forLibrary(Options Opts) {
   Opts.Job = Verb::None;
   Opts.Emit = EmitStage::Result;
   Opts.Output.clear();
+  Opts.Explain.reset();
   Opts.Color = Opts.Color.value_or(false);
   return Opts;
 }
 
-void CompiledProgram::compile() {
-  if (isPrecompiledName(Opts.Inputs[0])) {
-    Root = PrecompiledFile(Compiler, Opts.Inputs[0]).load();
-    return;
+void EngineProgram::compile() {
+  bool IsPrecompiled = isTBCName(Opts.Inputs[0]);
+  Build B = IsPrecompiled ? TBCFile(Compiler, Opts.Inputs[0]).load()
+                          : compileInput(Compiler, readInput(Compiler));
+  if (!IsPrecompiled) {
+    B.Code.setLayers(
+        Compiler.Memory,
+        EnvironmentLayers(B, Opts.Profiles, Opts.Settings).given());
+    readAhead(B);
   }
-  Root =
-      compileProgram(Compiler, readProgram(Compiler, Verb::None, Opts.Inputs));
-  ProgramRun Defaults(Compiler, Root);
-  Root = withField(Compiler.Memory, Root, "layers",
-                   makeArray(Compiler.Memory, Defaults.layersFromOptions()));
-  Root = withField(Compiler.Memory, Root, "inputs",
-                   readAhead(Compiler, Defaults.Files, Root));
+  Code = B.Code;
+  Root = B.Root;
 }
 
-Rendering CompiledProgram::run(const Options &Given) const {
+Rendering EngineProgram::run(const Options &Given) const {
   Options RunOpts = forLibrary(Given);
   std::unique_ptr<Host> Private = Shared ? nullptr : createSystemHost();
   Session S(RunOpts, Shared ? *Shared : *Private, Entries, &Compiler);
   Rendering Result;
   Result.Succeeded = collect(S, Result.Messages, [&] {
-    Rendered Made = ProgramRun(S, Root).renderOne();
-    FileNamer Names(Made.Plan);
-    for (const FinishedDocument &Document : Made.Documents) {
-      Result.Documents.push_back(
-          {Names.nameFor(Document.Value), llvm::join(Document.Text, "")});
+    Build B(S.Builds, Code, Root);
+    std::shared_ptr<Printer> Printed = BuildRun(S, B).renderOne();
+    for (const OutputFile &File : Printed->takeFiles()) {
+      Result.Documents.push_back({File.Name, llvm::join(File.Text, "")});
       Result.Stream +=
-          Result.Stream.empty() ? "" : documentSeparator(Made.Plan.Style);
+          Result.Stream.empty() ? "" : documentSeparator(Printed->Plan.Style);
       Result.Stream += Result.Documents.back().Text;
     }
   });
@@ -167,7 +170,7 @@ Compilation Engine::compile(const std::string &Input,
                             const Options &Opts) const {
   Options Own = forLibrary(Opts);
   Own.Inputs = {Input};
-  auto Code = std::make_unique<CompiledProgram>(World, Tags, std::move(Own));
+  auto Code = std::make_unique<EngineProgram>(World, Tags, std::move(Own));
   Compilation Result;
   if (collect(Code->Compiler, Result.Messages, [&] { Code->compile(); }))
     Result.Code = std::move(Code);

@@ -18,6 +18,24 @@ Diagnostic &Diagnostic::note(SourceRange At, const Twine &Text) {
 
 const char *Failure::what() const noexcept { return Message.c_str(); }
 
+void Failure::locate(SourceRange At) {
+  Range = Range.Loc ? Range : At;
+  for (Diagnostic &D : Later)
+    D.Range = D.Range.Loc ? D.Range : At;
+}
+
+Diagnostic &Failure::note(SourceRange At, const Twine &Text) {
+  for (Diagnostic &D : Later)
+    D.note(At, Text);
+  return Diagnostic::note(At, Text);
+}
+
+Diagnostics Failure::all() const {
+  Diagnostics All{*this};
+  All.insert(All.end(), Later.begin(), Later.end());
+  return All;
+}
+
 void tony::fail(SourceRange Range, const Twine &Message) {
   throw Failure(Range, Message);
 }

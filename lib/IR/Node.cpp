@@ -111,6 +111,7 @@ StringRef tony::describe(Kind K) {
     return "nothing";
   case Kind::Function:
     return "a function";
+  case Kind::History:
   case Kind::Merge:
   case Kind::Cell:
     return "a value that is not evaluated yet";

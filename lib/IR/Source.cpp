@@ -84,3 +84,15 @@ std::vector<const SourceFile *> SourceManager::files() const {
     Files.push_back(&R->File);
   return Files;
 }
+
+LineColumn SourceManager::resolveEnd(SourceRange Range) const {
+  LineColumn Start = resolve(Range.Loc);
+  if (!Start.File)
+    return Start;
+  StringRef Rest = Start.LineText.substr(Start.Offset);
+  size_t Length = Range.Length
+                      ? Range.Length
+                      : Rest.take_front(Rest.find_first_of(" \t,")).size();
+  return Start.File->contains(Range.Loc + Length) ? resolve(Range.Loc + Length)
+                                                  : Start;
+}

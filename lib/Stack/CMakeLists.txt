@@ -1,1 +1,1 @@
-tony_add_library(Stack USES TonyLower)
+tony_add_library(Stack USES TonyLink)

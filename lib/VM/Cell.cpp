@@ -55,9 +55,10 @@ Cell &tony::setDocument(Machine &M, Scope &Home, Node Document) {
   return *Home.Document;
 }
 
-Scope &tony::makeEnvironment(Machine &M, Node Values) {
+Scope &tony::makeEnvironment(Machine &M, Node Values, StringRef Root) {
   Scope &Home = *M.Memory.create<Scope>();
   Home.Owner = &M;
+  Home.Root = Root;
   Home.Environment = &setDocument(M, Home, Values);
   size_t Count = M.Run.Slots.names().size();
   Home.Slots = {M.Memory.allocate<Node>(Count), Count};
@@ -78,7 +79,8 @@ void tony::bindSlots(Machine &M, Scope &Environment) {
 
 Scope &tony::makeDocumentScope(Machine &M, const Scope &Environment) {
   return *M.Memory.create<Scope>(Environment.Environment, nullptr,
-                                 Environment.Slots, &M, /*ShowsRoot=*/true);
+                                 Environment.Slots, &M, /*ShowsRoot=*/true,
+                                 Environment.Root);
 }
 
 //===--- Forcing ----------------------------------------------------------===//
@@ -110,9 +112,16 @@ Node tony::shapeOf(Machine &M, Cell &C) {
   if (C.State == Cell::Running)
     failCycle(M, C);
 
+  if (C.HasFailed && M.HasFailed)
+    throw Handoff{Handoff::AfterError};
+
   // A handoff or a caught failure leaves the cell ready to be tried again.
   Cell::Progress Reached = Cell::New;
-  auto Record = llvm::make_scope_exit([&] { C.State = Reached; });
+  auto Record = llvm::make_scope_exit([&] {
+    C.State = Reached;
+    C.HasFailed = Reached == Cell::New && M.HasFailed &&
+                  M.Restrained != Restraint::NoCells;
+  });
   C.State = Cell::Running;
   Node Shape = resolveShape(M, C, C.Value);
   // Copying a container drops its deletions.

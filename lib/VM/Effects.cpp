@@ -1,9 +1,9 @@
 //===- Effects.cpp - Effects, checked as they happen ----------------------===//
 
 #include "tony/VM/Effects.h"
+#include "tony/VM/FrontEnd.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Path.h"
 
 using namespace tony;
@@ -11,8 +11,7 @@ using namespace tony;
 void tony::requireEffect(Machine &M, Effect E, const Twine &Subject) {
   if (M.Run.Denied & E)
     fail(describeRefusal(Subject, E));
-  if (M.Speculative)
-    throw Handoff{/*ForEffect=*/true};
+  M.beforeEffect();
 }
 
 template <typename T>
@@ -22,38 +21,49 @@ static T orFail(llvm::Expected<T> Result, const Twine &Prefix) {
   return std::move(*Result);
 }
 
-std::string tony::pathFromRoot(const Runtime &Run, StringRef Path) {
+std::string tony::pathFromRoot(StringRef Root, StringRef Path) {
   if (Path.contains('\0'))
     fail("a path cannot hold the character U+0000");
   if (llvm::sys::path::is_absolute(Path))
     return Path.str();
   while (Path.size() > 2 && Path.consume_front("./"))
     Path = Path.ltrim('/');
-  if (Run.Root.empty())
+  if (Root.empty())
     return Path.str();
   if (Path == "." || Path == "./")
-    return Run.Root;
-  return (Run.Root + (endsWith(Run.Root, "/") ? "" : "/") + Path).str();
+    return Root.str();
+  return (Root + (endsWith(Root, "/") ? "" : "/") + Path).str();
 }
 
-bool tony::leavesRoot(const Runtime &Run, StringRef Path) {
-  std::string Root = Run.World.realPath(Run.Root.empty() ? "." : Run.Root);
-  std::string Target = Run.World.realPath(Path);
-  return Target != Root &&
-         !startsWith(Target, StringRef(Root).rtrim('/').str() + "/");
+bool tony::liesWithin(Host &World, StringRef Path, StringRef Folder) {
+  std::string Outer = World.realPath(Folder.empty() ? "." : Folder),
+              Inner = World.realPath(Path);
+  return Inner == Outer ||
+         startsWith(Inner, StringRef(Outer).rtrim('/').str() + "/");
+}
+
+bool tony::leavesProject(const Runtime &Run, StringRef Path) {
+  if (Run.Projects.empty())
+    return !liesWithin(Run.World, Path, "");
+  return llvm::none_of(Run.Projects, [&](StringRef Folder) {
+    return liesWithin(Run.World, Path, Folder);
+  });
+}
+
+void tony::check(llvm::Error Error, const Twine &Prefix) {
+  if (Error)
+    fail(Prefix + llvm::toString(std::move(Error)));
 }
 
 void tony::requirePath(const Runtime &Run, StringRef Path,
                        const Twine &Subject) {
-  if ((Run.Denied & FileEffect) && leavesRoot(Run, Path))
+  if ((Run.Denied & FileEffect) && leavesProject(Run, Path))
     fail(describeRefusal(Subject, FileEffect));
 }
 
 PaddedText tony::readFile(Machine &M, StringRef Path, const Twine &Subject) {
   requirePath(M.Run, Path, Subject);
-  // An earlier command may be about to write this file.
-  if (M.Speculative)
-    throw Handoff{/*ForEffect=*/true};
+  M.beforeReading();
   if (M.Run.OnRead)
     M.Run.OnRead(Path);
   return orFail(M.Run.World.readFile(Path, M.Memory, M.Run.Max.InputBytes),
@@ -72,32 +82,20 @@ CommandResult tony::startCommand(Machine &M, Command C, const Twine &Subject) {
   return orFail(M.Run.World.run(C, M.Memory), Subject + " failed");
 }
 
-namespace {
-/// By folder and arguments.
-struct CommandOutputs : llvm::StringMap<PaddedText> {};
-} // namespace
-
 PaddedText tony::runCommand(Machine &M, Command C, const Twine &Subject) {
   if (C.Folder.empty())
-    C.Folder = M.Run.Root;
-  std::string Call;
-  if (M.Run.RemembersCommands) {
-    Call = (C.Folder.empty() ? "." : C.Folder) + '\0' +
-           llvm::join(C.Arguments, StringRef("\0", 1));
-    auto &Outputs = M.local<CommandOutputs>();
-    // Reading a document may change its text in place.
-    if (auto Known = Outputs.find(Call); Known != Outputs.end())
-      return M.Memory.savePadded(Known->second.str());
-  }
-  CommandResult Result = startCommand(M, std::move(C), Subject);
-  if (Result.Status != 0)
-    fail(Subject + " failed with status " + Twine(Result.Status) +
-         (Result.Errors.empty() ? "" : ":\n") + Result.Errors);
-  if (!Result.Errors.empty())
-    M.Run.World.relayErrors(Result.Errors);
-  if (M.Run.RemembersCommands)
-    M.local<CommandOutputs>()[Call] = M.Memory.savePadded(Result.Output.str());
-  return Result.Output;
+    C.Folder = M.root().str();
+  auto Start = [&] {
+    CommandResult Result = startCommand(M, C, Subject);
+    M.MissedCommand |= Result.Status != 0;
+    if (Result.Status != 0)
+      fail(Subject + " failed with status " + Twine(Result.Status) +
+           (Result.Errors.empty() ? "" : ":\n") + Result.Errors);
+    if (!Result.Errors.empty())
+      M.Run.World.relayErrors(Result.Errors);
+    return Result.Output;
+  };
+  return M.frontEnd() ? M.frontEnd()->outputOf(C, Start) : Start();
 }
 
 Response tony::sendRequest(Machine &M, Request R, const Twine &Subject) {
@@ -121,8 +119,7 @@ std::optional<std::string> tony::readFromRedis(Machine &M, RedisServer Server,
 void tony::writeFile(Machine &M, StringRef Path,
                      std::optional<StringRef> Content, const Twine &Subject) {
   requirePath(M.Run, Path, Subject);
-  if (M.Speculative)
-    throw Handoff{/*ForEffect=*/true};
+  M.beforeEffect();
   if (llvm::Error Error = Content ? M.Run.World.writeFile(Path, *Content)
                                   : M.Run.World.removeFile(Path))
     fail("cannot change " + Subject + ": " + llvm::toString(std::move(Error)));
@@ -165,6 +162,8 @@ std::optional<std::string> tony::readVariable(Machine &M, StringRef Name,
   // No command can change this process's variables, so any thread may read.
   if (M.Run.Denied & OSEnvEffect)
     fail(describeRefusal(Subject, OSEnvEffect));
+  if (M.Restrained >= Restraint::NoSecrets)
+    throw Handoff{Handoff::Effect};
   return M.Run.World.getVariable(Name);
 }
 

@@ -14,6 +14,7 @@
 #include "Builtins/Operators.h"
 #include "Builtins/Shared.h"
 #include "tony/IR/NodeUtils.h"
+#include "tony/VM/Attempt.h"
 #include "tony/VM/Bytecode.h"
 #include "tony/VM/DataOps.h"
 
@@ -120,14 +121,6 @@ static Node runSetFields(Machine &M, const uint32_t *PC, const char *Frame) {
   return setFields(M.Memory, valueOf(PC, Frame, 1), Changes);
 }
 
-static Node childOf(Node Container, Node Key) {
-  if (Key.isString())
-    return Container.lookup(Key.getString());
-  if (Container.isArray() && uint64_t(Key.getInt()) < Container.size())
-    return Container.elements()[Key.getInt()];
-  return Node::absent();
-}
-
 static bool sameScalar(Node A, Node B) {
   if (A.isBare(Kind::String) && B.isBare(Kind::String))
     return A.rawText() == B.rawText();
@@ -192,23 +185,8 @@ static void nameFunction(Machine &M, const uint32_t *PC, Failure &Error) {
 }
 
 bool Interpreter::runGuarded(Machine &M, const uint32_t *PC, char *Frame) {
-  llvm::SaveAndRestore<bool> NoCells(M.Guarded, true);
-  llvm::SaveAndRestore<bool> NoEffects(M.Speculative, true);
-  Machine::Budget Before = M.Left;
-  size_t Warnings = M.Warnings.size();
-  auto Undo = [&] {
-    M.Left = Before;
-    M.Warnings.erase(M.Warnings.begin() + Warnings, M.Warnings.end());
-    return false;
-  };
-  try {
-    execute(M, PC, Frame);
-  } catch (const Failure &) {
-    return Undo();
-  } catch (const Handoff &) {
-    return Undo();
-  }
-  return M.Warnings.size() == Warnings || Undo();
+  return attempt(M, Restraint::NoCells, [&] { execute(M, PC, Frame); })
+      .isSilent();
 }
 
 Node Interpreter::run(Machine &M, Node Function, ArrayRef<Node> Args) {
@@ -465,7 +443,7 @@ Node Interpreter::execute(Machine &M, const uint32_t *PC, char *Frame) {
     REG(0) = REG(1).has(Node::Waiting) ? settle(M, PC, Frame) : REG(1);
     NEXT(operandCount(PC));
   DoChild:
-    REG(0) = childOf(REG(1), REG(2));
+    REG(0) = childUnder(REG(1), REG(2));
     NEXT(3);
   DoSetFields:
     REG(0) = runSetFields(M, PC, Frame);

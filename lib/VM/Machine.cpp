@@ -32,7 +32,27 @@ Node Machine::evaluate(Node Function, Cell &At, ArrayRef<Node> Args) {
                                {Clamp(Run.Max.Steps), Clamp(Run.Max.Elements)});
   SaveAndRestore<uint64_t> Deeper(Depth, Depth + 1);
   checkDepth();
-  return call(Function, Args);
+  int64_t Steps = Left.Steps;
+  Node Result = call(Function, Args);
+  Work += Steps - Left.Steps +
+          CompiledFunction(Function).code().size() / InstructionHead;
+  return Result;
+}
+
+void Machine::beforeEffect() {
+  if (Restrained != Restraint::None)
+    throw Handoff{Handoff::Effect};
+  if (HasFailed) {
+    MissedCommand = true;
+    throw Handoff{Handoff::AfterError};
+  }
+}
+
+void Machine::beforeReading() const {
+  if (Restrained != Restraint::None)
+    throw Handoff{Handoff::Effect};
+  if (HasFailed && MissedCommand)
+    throw Handoff{Handoff::AfterError};
 }
 
 void Machine::failNoPlace() { fail("there is no environment here"); }

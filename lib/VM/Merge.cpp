@@ -10,6 +10,7 @@
 #include "tony/IR/Tag.h"
 #include "tony/VM/Bytecode.h"
 #include "tony/VM/Cell.h"
+#include "tony/VM/History.h"
 
 using namespace tony;
 
@@ -239,6 +240,8 @@ Node Merger::merge(ArrayRef<Node> Layers) {
   SmallVector<Node, 4> Kept(Layers.begin() + First, Layers.end());
   if (First && Rule != MergeRule::Patch)
     Kept[0] = dropListTag(A, Rule, Kept[0]);
+  if (First)
+    Kept[0] = afterOverriding(A, Kept[0], Layers.take_front(First));
   if (Kept.size() == 1)
     return Kept[0];
 
@@ -367,6 +370,7 @@ Node Merger::mergeLists(ArrayRef<Node> &Lists) {
 /// A patch keeps the labels of every layer; a strategy keeps the lowest list's
 /// tag.
 Node Merger::withLabelsOf(ArrayRef<Node> Layers, Node Merged) {
+  Merged = afterMerging(A, Merged, Layers);
   SourceLoc Loc = Layers[0].tagRange().Loc;
   if (Rule != MergeRule::Patch)
     return hasListTag(Layers[0]) ? Merged.withTag(A, Layers[0].tag(), Loc)
@@ -381,4 +385,10 @@ Node Merger::withLabelsOf(ArrayRef<Node> Layers, Node Merged) {
 Node tony::mergeLayers(Arena &A, MergeRule Rule, ArrayRef<Node> Layers,
                        MergeObserver Observe) {
   return Merger(A, Rule, Observe).merge(Layers);
+}
+
+void tony::requireKnown(Node N, const Twine &What) {
+  if (isDeferred(N))
+    fail(N.tagRange(),
+         What + " must be known without running a function or a template");
 }

@@ -9,8 +9,11 @@
 #include "tony/IR/NodeBuilder.h"
 #include "tony/IR/NodeUtils.h"
 #include "tony/IR/Path.h"
+#include "tony/VM/Attempt.h"
 #include "tony/VM/Bytecode.h"
 #include "tony/VM/DataOps.h"
+#include "tony/VM/FrontEnd.h"
+#include "tony/VM/History.h"
 #include "tony/VM/Merge.h"
 #include "llvm/ADT/Hashing.h"
 
@@ -51,14 +54,15 @@ void tony::failCycle(const Machine &M, const Cell &C) {
   fail("a value needs itself, in the cycle " + Loop + Path);
 }
 
-Node tony::compiledCodeOf(Machine &M, Node Waiting) {
+Node tony::compiledCodeOf(Machine &M, const Scope &Home, Node Waiting) {
   Node Code = Waiting.get(Attachment::Code);
   if (!Code.isInt())
     return Code;
   auto &Compiled = M.local<LateCode>();
   if (auto Found = Compiled.find(Waiting.rawAddress()); Found != Compiled.end())
     return Found->second;
-  Code = M.Run.Compile(M, Waiting);
+  Code = Home.Front ? Home.Front->compile(Waiting)
+                    : M.Run.Natives.CompileWaiting(M, Waiting);
   return Compiled[Waiting.rawAddress()] = Code;
 }
 
@@ -88,8 +92,8 @@ static Node runWithEffects(Machine &M, Cell &At, Node Waiting, Node Function,
 
 static Node runFunction(Machine &M, Cell &C, Node Waiting, Node Function,
                         Node Below) {
-  if (M.Guarded)
-    throw Handoff{/*ForEffect=*/false};
+  if (M.Restrained == Restraint::NoCells)
+    throw Handoff{Handoff::Unfinished};
   CompiledFunction Code(Function);
   Node Input = Waiting.bare();
   if (!Code.has(PatchesArgument) && Input.has(Node::Waiting))
@@ -98,13 +102,13 @@ static Node runFunction(Machine &M, Cell &C, Node Waiting, Node Function,
   M.Running.push_back(&C);
   auto Pop = llvm::make_scope_exit([&] { M.Running.pop_back(); });
   if (Code.has(PatchesArgument))
-    return M.editAt(Function, Below, C);
+    return afterOperator(M.Memory, Waiting, Below, M.editAt(Function, Below, C),
+                         *C.Home);
 
   Cell *At = &C;
-  if (Node Capture = Waiting.get(Attachment::Capture);
-      !Capture.isNull() && M.Run.ScopeOfCapture) {
+  if (Scope &Names = scopeFor(C, Waiting); &Names != C.Home) {
     At = &makeCellBeside(M, C, Node());
-    At->Home = &M.Run.ScopeOfCapture(M, C, Capture);
+    At->Home = &Names;
   }
   Node Result = Code.effects()
                     ? runWithEffects(M, *At, Waiting, Function, Input)
@@ -112,6 +116,7 @@ static Node runFunction(Machine &M, Cell &C, Node Waiting, Node Function,
   C.Computed = true;
   if (!Result.loc())
     Result = Result.withLoc(Waiting.loc());
+  Result = afterFunction(M.Memory, Waiting, Result, *At->Home);
   if (!Result.has(Node::Waiting))
     return Result.with(Node::Data);
   // Only a document that was loaded as code still waits.
@@ -127,7 +132,7 @@ static Node runFunction(Machine &M, Cell &C, Node Waiting, Node Function,
 /// lies under a layer's operator.
 static Node runCode(Machine &M, Cell &C, Node Waiting,
                     function_ref<Node()> GetBelow = nullptr) {
-  Node Code = compiledCodeOf(M, Waiting);
+  Node Code = compiledCodeOf(M, *C.Home, Waiting);
   if (Code.isString())
     return Waiting.set(M.Memory, Attachment::Code, Node())
         .withTag(M.Memory, Code.getString(), Waiting.tagRange().Loc);
@@ -247,16 +252,27 @@ static Node spliceMergeEntries(Machine &M, Cell &C, Node Object) {
       .with(Object.flags(Node::Bracket));
 }
 
+static Node runWaiting(Machine &M, Cell &C, Node Waiting) {
+  auto Run = [&] { return runCode(M, C, Waiting); };
+  return C.Home->Front ? C.Home->Front->run(C, Waiting, Run) : Run();
+}
+
+static Node runWatched(Machine &M, Cell &C, Node Waiting) {
+  Node Result;
+  Attempt Run =
+      attempt(M, Restraint::None, [&] { Result = runWaiting(M, C, Waiting); });
+  M.WatchCode(C, Waiting, Run.How);
+  Run.replay(M);
+  return Result;
+}
+
 Node tony::resolveShape(Machine &M, Cell &C, Node Value) {
   checkStack();
   while (Value.has(Node::Waiting)) {
     if (Value.is(Kind::Merge))
       Value = advanceMerge(M, C, Value);
-    else if (Value.hasCode() && M.Run.AroundCode)
-      Value =
-          M.Run.AroundCode(M, C, Value, [&] { return runCode(M, C, Value); });
     else if (Value.hasCode())
-      Value = runCode(M, C, Value);
+      Value = M.WatchCode ? runWatched(M, C, Value) : runWaiting(M, C, Value);
     else if (hasWaitingMergeEntry(Value))
       Value = spliceMergeEntries(M, C, Value);
     else

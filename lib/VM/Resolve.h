@@ -17,7 +17,7 @@ Node resolveShape(Machine &M, Cell &C, Node Value);
 /// Hands off unless \p M may change \p C.
 inline void requireOwnership(const Machine &M, const Cell &C) {
   if (C.Home->Owner != &M)
-    throw Handoff{/*ForEffect=*/false};
+    throw Handoff{Handoff::Unfinished};
 }
 
 } // namespace tony

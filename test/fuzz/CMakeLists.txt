@@ -23,5 +23,6 @@ endforeach()
 
 # Start it from a corpus of .tbc files.
 add_executable(fuzz-tbc PrecompiledFuzzer.cpp)
+target_include_directories(fuzz-tbc PRIVATE ${PROJECT_SOURCE_DIR}/lib/Driver)
 target_link_libraries(fuzz-tbc PRIVATE TonyDriver)
 target_link_options(fuzz-tbc PRIVATE -fsanitize=fuzzer)

@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../../lib/Driver/EmbeddedHost.h"
+#include "Precompiled/EmbeddedHost.h"
 #include "tony/Tony.h"
 
 #include <cstdlib>

@@ -46,7 +46,6 @@ broken: !eval [1, ".[n % zero]"]
     std::unique_ptr<Host> World = createSystemHost();
     Runtime Run{natives(), *World, Sources, Slots, Max};
     Run.Denied = ExecEffect | NetEffect | OSEnvEffect | FileEffect;
-    Run.Compile = compileWaiting;
     Run.Optimize = Optimize;
     std::call_once(Run.ClockRead, [] {});
     Machine M(Run, Memory);

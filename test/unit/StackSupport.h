@@ -3,6 +3,7 @@
 #ifndef TONY_TEST_UNIT_STACKSUPPORT_H
 #define TONY_TEST_UNIT_STACKSUPPORT_H
 
+#include "tony/Link/FileCache.h"
 #include "tony/Lower/Eval.h"
 #include "tony/Lower/Expression.h"
 #include "tony/Stack/Stack.h"
@@ -14,6 +15,19 @@
 #include <map>
 
 namespace tony::test {
+
+inline const Registry &stackNatives() {
+  static const Registry Natives = [] {
+    Registry R;
+    addExpressionNatives(R);
+    addDocumentFunctions(R);
+    addEvalTags(R);
+    addTemplates(R);
+    addStackTags(R);
+    return R;
+  }();
+  return Natives;
+}
 
 /// Its files lie in the working folder. It starts no process and opens no
 /// socket.
@@ -30,22 +44,15 @@ public:
 
   /// Returns the output of `tonyc stack` as JSON on one line.
   std::string resolve(StackOptions Options) {
-    static const Registry Natives = [] {
-      Registry R;
-      addExpressionNatives(R);
-      addDocumentFunctions(R);
-      addEvalTags(R);
-      addTemplates(R);
-      addStackTags(R);
-      return R;
-    }();
+
     Arena Memory;
     SourceManager Sources;
     SlotTable Slots;
-    Runtime Run{Natives, *this, Sources, Slots, {}};
+    Runtime Run{stackNatives(), *this, Sources, Slots, {}};
     Machine M(Run, Memory);
+    FileCache Cache(Run, {});
     std::string Text;
-    appendAsJSON(M, Stack(M, std::move(Options)).resolve(), Text);
+    appendAsJSON(M, Stack(M, Cache, std::move(Options)).resolve(), Text);
     return Text;
   }
 

@@ -1,4 +1,5 @@
-add_executable(tonyc tonyc.cpp Flags.cpp Help.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(tonyc ${sources})
 target_link_libraries(tonyc PRIVATE TonyDriver)
 tony_use_common_headers(tonyc)
 

@@ -8,82 +8,15 @@
 //===----------------------------------------------------------------------===//
 
 #include "Flags.h"
-#include "tony/Lower/Passes.h"
+#include "FlagSet.h"
+#include "tony/Link/LinkPasses.h"
 #include "tony/VM/Values.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace tony;
 namespace cl = llvm::cl;
-
-namespace {
-
-class FlagSet {
-public:
-  explicit FlagSet(Options &Opts);
-
-  void addVerbFlags(Verb Job);
-  /// Takes the option at the front of \p Arguments, with its value, off them.
-  /// Returns false if there is no such option.
-  bool take(ArrayRef<const char *> &Arguments);
-  void parse();
-
-  bool Help = false, Version = false;
-
-private:
-  using Setter = std::function<void(StringRef Value)>;
-
-  /// \p Names is the flag's name, and then any others, after spaces.
-  void flag(StringRef Names, StringRef Help,
-            const std::function<void(bool)> &Set);
-  void flag(StringRef Names, StringRef Help, bool &Target) {
-    flag(Names, Help, [&Target](bool On) { Target = On; });
-  }
-  void option(StringRef Names, StringRef Value, StringRef Help,
-              const Setter &Set);
-  template <typename T>
-  void text(StringRef Names, StringRef Value, StringRef Help, T &Target) {
-    option(Names, Value, Help,
-           [&Target](StringRef Text) { Target = Text.str(); });
-  }
-  void list(StringRef Names, StringRef Value, StringRef Help,
-            std::vector<std::string> &Target) {
-    option(Names, Value, Help,
-           [&Target](StringRef Text) { Target.push_back(Text.str()); });
-  }
-  void limit(StringRef Name, StringRef Help, uint64_t &Target);
-  void timeout(StringRef Name, StringRef Help, uint64_t &Millis);
-  void addAliases(StringRef Names, cl::Option &Main);
-
-  void addFormatFlags();
-  void addOutputFlags();
-  void addSafetyFlags();
-  void addInspectionFlags();
-  void addBuildFlags();
-  void addStackFlags();
-
-  /// Keeps the first mistake, since llvm::cl cannot be unwound through.
-  void refuse(const Twine &Message) {
-    Mistake = Mistake.value_or(Message.str());
-  }
-
-  Options &Opts;
-  cl::OptionCategory Own{"Options of this job", "1"}, Formats{"Formats", "2"},
-      Output{"Output", "3"}, Safety{"Safety and limits", "4"},
-      Messages{"Diagnostics", "5"}, Inside{"Looking inside", "6"};
-  cl::OptionCategory *Group = nullptr;
-  std::vector<std::unique_ptr<cl::Option>> Owned;
-  /// The options as `-name` or `-name=value`.
-  std::vector<std::string> Taken{"tonyc"};
-  std::optional<std::string> Mistake;
-
-  bool Safe = false, OperandIsText = false;
-  EffectSet Allowed = 0;
-};
-
-} // namespace
 
 //===--- Kinds of flag ----------------------------------------------------===//
 
@@ -285,15 +218,6 @@ void FlagSet::addBuildFlags() {
   flag("s show sh", "show the final environment", Opts.ShowEnvironment);
 }
 
-void FlagSet::addStackFlags() {
-  text("s stack", "NAME", "only this stack", Opts.StackName);
-  text("component", "NAME", "only this component", Opts.Component);
-  text("base-path", "DIR", "the project's base path", Opts.BasePath);
-  text("list-merge-strategy", "NAME", "replace, append or merge",
-       Opts.ListMergeStrategy);
-  flag("keep-functions", "merge, but run no function", Opts.KeepFunctions);
-}
-
 void FlagSet::addVerbFlags(Verb Job) {
   auto IsOneOf = [&](std::initializer_list<Verb> Jobs) {
     return llvm::is_contained(Jobs, Job);
@@ -332,7 +256,7 @@ void FlagSet::addVerbFlags(Verb Job) {
   if (Job == Verb::List)
     flag("paths", "list the paths instead of the nodes", Opts.ListPaths);
   if (Job == Verb::Stack)
-    addStackFlags();
+    addStackFlags(*this);
 }
 
 //===--- Parsing ----------------------------------------------------------===//

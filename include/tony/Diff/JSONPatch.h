@@ -13,7 +13,9 @@ namespace tony {
 /// patch as a test, so the `patch` verb gives it an exit status of its own.
 class JSONPatchRejection : public Failure {
 public:
-  explicit JSONPatchRejection(const Diagnostic &Error) : Failure(Error) {}
+  explicit JSONPatchRejection(const Diagnostic &Error) : Failure(Error) {
+    Cause = RejectedPatch;
+  }
 };
 
 /// Fails at the first part of \p Operations that is wrong for every document.

@@ -105,12 +105,6 @@ struct Options {
   bool KeepFunctions = false;
 };
 
-/// A mistake in the options, for which the exit status is 2.
-class UsageFailure : public Failure {
-public:
-  explicit UsageFailure(const Twine &Message) : Failure({}, Message) {}
-};
-
 } // namespace tony
 
 #endif // TONY_DRIVER_OPTIONS_H

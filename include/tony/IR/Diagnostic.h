@@ -1,10 +1,11 @@
 //===- Diagnostic.h - Errors and warnings ---------------------------------===//
 //
-// An error ends the work on a document, so it is thrown: fail() raises a
-// Failure, callers on the way up add notes to it, and the Driver catches it.
-// Trees live in arenas, so unwinding has nothing to free. A warning is appended
-// to a list that belongs to the document at hand, which keeps the order of
-// messages the same for any number of threads.
+// An error ends the work on a value, so it is thrown: fail() raises a Failure,
+// and callers on the way up add notes to it. A Checkpoint (VM/Attempt.h)
+// gathers the failures of one step into one, which the Driver catches. Trees
+// live in arenas, so unwinding has nothing to free. A warning is appended to a
+// list that belongs to the document at hand, which keeps the order of messages
+// the same for any number of threads.
 //
 // A message quotes source text and names types. It never shows a computed
 // value, which may be a secret.
@@ -41,9 +42,13 @@ struct Diagnostic {
 
 using Diagnostics = std::vector<Diagnostic>;
 
-/// An error on its way to the Driver.
+/// An error on its way to the Driver, with those found after it in the same
+/// step.
 class Failure : public std::exception, public Diagnostic {
 public:
+  /// What is at fault. The exit status depends on it.
+  enum Fault : uint8_t { Input, Usage, RejectedPatch, BrokenRule };
+
   Failure(SourceRange Range, const Twine &Message)
       : Diagnostic(Severity::Error, Range, Message) {}
 
@@ -51,10 +56,25 @@ public:
 
   const char *what() const noexcept override;
 
-  /// Gives the error a position if it has none yet.
-  void locate(SourceRange At) {
-    if (!Range.Loc)
-      Range = At;
+  /// Gives each error a position if it has none yet.
+  void locate(SourceRange At);
+
+  /// Adds a note to each error.
+  Diagnostic &note(SourceRange At, const Twine &Text);
+  Diagnostic &note(const Twine &Text) { return note({}, Text); }
+
+  /// Returns this error and the later ones.
+  Diagnostics all() const;
+
+  Fault Cause = Input;
+  Diagnostics Later;
+};
+
+/// A mistake in the options, for which the exit status is 2.
+class UsageFailure : public Failure {
+public:
+  explicit UsageFailure(const Twine &Message) : Failure({}, Message) {
+    Cause = Usage;
   }
 };
 

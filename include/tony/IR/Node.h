@@ -63,6 +63,7 @@ enum class Kind : uint8_t {
   Weekday,
   Zone,
   MutableMap, ///< A map that a template changes in place.
+  History,    ///< The steps that set a value (VM/History.h).
 };
 
 struct Entry;
@@ -111,8 +112,11 @@ public:
     Spelling,
     /// Comments, as the readers record them.
     Comments,
-    /// What a waiting node captured from the file that it was written in.
+    /// What a front end notes about a waiting node, or the item that a deletion
+    /// names.
     Capture,
+    /// Under -explain, the steps that set this value.
+    History,
   };
 
   static constexpr uint32_t KindMask = 31;

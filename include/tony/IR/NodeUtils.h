@@ -36,6 +36,15 @@ inline Node keyAt(Node Container, size_t Index) {
 /// The keys of an object, merge keys aside. Any other node has none.
 SmallVector<StringRef> keyNames(Node Object);
 
+/// The child of \p N under \p Key, a string or an index, or Absent.
+inline Node childUnder(Node N, Node Key) {
+  if (Key.isString())
+    return N.lookup(Key.getString());
+  return N.isArray() && uint64_t(Key.getInt()) < N.size()
+             ? N.elements()[Key.getInt()]
+             : Node::absent();
+}
+
 } // namespace tony
 
 #endif // TONY_IR_NODEUTILS_H

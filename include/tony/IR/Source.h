@@ -80,6 +80,8 @@ public:
   /// Returns null if \p Loc is in no file.
   const SourceFile *fileOf(SourceLoc Loc) const;
   LineColumn resolve(SourceLoc Loc) const;
+  /// The position just after \p Range.
+  LineColumn resolveEnd(SourceRange Range) const;
   /// Returns "file:line:col", or "" for no position.
   std::string describe(SourceLoc Loc) const;
 

@@ -32,7 +32,7 @@ Node lowerEval(Machine &M, Node Tree, EvalOptions Options = {});
 Node markMergeEntries(Arena &A, Node Object);
 
 /// Returns the Code attachment for \p N, which has an eval tag or is a live
-/// string. This is what Runtime::Compile is set to.
+/// string.
 Node compileWaiting(Machine &M, Node N);
 
 /// What the labels of one tag mean to evaluation.

@@ -5,8 +5,8 @@
 // does, and one row of the table in PassManager.cpp. Printing, timing and
 // verifying are done there for all of them.
 //
-// Two passes also work on whole layers, when a run is linked: ResolveDeferred.h
-// and CheckUnsafe.h.
+// The passes that work on a whole run, once its layers are known, are in
+// Link/LinkPasses.h.
 //
 //===----------------------------------------------------------------------===//
 
@@ -33,6 +33,9 @@ unsigned deadBranches(OpFunction &F, PassContext &Context);
 unsigned countRanges(OpFunction &F, PassContext &Context);
 unsigned fuseLoops(OpFunction &F, PassContext &Context);
 
+/// The native that \p O calls, or null.
+const NativeInfo *nativeOf(const Op &O, const Registry &Natives);
+
 /// Returns a bit for each op of \p F, which is set if some path leads to the
 /// op.
 llvm::BitVector findReachableOps(const OpFunction &F);
@@ -45,8 +48,7 @@ void runPasses(OpFunction &F, PassContext &Context, StringRef Role);
 /// Allocates registers and returns the Function node.
 Node encodeFunction(Arena &A, const OpFunction &F);
 
-/// The names that -print-after takes.
-SmallVector<StringRef> passNames();
+SmallVector<StringRef> functionPassNames();
 
 /// Watches the passes for -emit=ops, -print-after, -time-passes and -stats. A
 /// run that has one compiles on a single thread.

@@ -7,10 +7,14 @@
 // each component a root cell (VM/Cell.h). A function is compiled when it first
 // runs.
 //
-//   file --Layer.h--> layer --Imports.h--> Manifest.h --Instance.h--> cells
+//   Load/       files to layers, imports and manifests, kept in a Catalog
+//   Functions/  what the functions in a layer mean, and the data that they read
+//   Eval/       an Evaluation joins each component's scopes, and holds its
+//   cells Backends/   Terraform's state, and stores Jobs/       what the
+//   options select, and what is done with it
 //
-// Everything happens on one machine, so a stack's commands and requests start
-// in the order of its output.
+// A job has one evaluation, so a stack's commands and requests start in the
+// order of its output.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,13 +26,9 @@
 
 namespace tony {
 
-class Path;
+class Explainer;
+class FileCache;
 class Reachability;
-
-namespace stack {
-class Repository;
-struct Selection;
-} // namespace stack
 
 /// Enters the functions and the merge tags of stacks.
 void addStackTags(Registry &R);
@@ -53,35 +53,34 @@ struct StackOptions {
   /// The output is each Terraform component's `vars`, in a file of its own.
   bool VarFiles = false;
 
-  /// If set, gives the command line's layer, which is to lie over \p Below.
-  std::function<Node(Node Below)> Settings;
+  /// The values of the command line, if it has any.
+  std::optional<Node> Settings;
 };
 
 /// The components, or the layered document, that some options select.
 class Stack {
 public:
-  /// Reads and merges. Sets the root and the hooks of the machine's runtime.
-  Stack(Machine &M, StackOptions Options);
+  /// Reads and merges, and adds the project to those of the run.
+  Stack(Machine &M, FileCache &Files, StackOptions Options);
   ~Stack();
 
   /// Runs the functions that the output needs, and returns it. For VarFiles it
   /// maps each file's name to its content.
   Node resolve();
 
-  /// Tells \p Reached of the effects that resolve() is sure to need, without
-  /// having any.
-  void surveyNeeded(Reachability &Reached);
+  /// Tells \p Reached of the code that resolve() needs, without having any
+  /// effect.
+  void reach(Reachability &Reached);
 
-  /// The same for all that it may need. Returns those functions, by their
-  /// paths.
-  Node surveyPossible(Reachability &Reached);
-
-  /// Prints each value that \p Wanted names, and the layers that set it.
-  void explain(raw_ostream &OS, const Path &Wanted);
+  /// Has \p Why explain its path in each thing that is selected.
+  void explain(Explainer &Why);
 
 private:
-  std::unique_ptr<stack::Repository> Repo;
-  std::unique_ptr<stack::Selection> Selected;
+  struct Parts;
+
+  void checkQueries();
+
+  std::unique_ptr<Parts> Own;
 };
 
 } // namespace tony

@@ -29,16 +29,16 @@
 
 namespace tony {
 
+class FrontEnd;
 class Machine;
 struct Cell;
 
 enum PendingCode : uint8_t {
   /// The function will have the trait GivesScalar.
   PendingScalar = 1 << 0,
-  /// The string is a template, though no tag says so.
-  PendingTemplate = 1 << 1,
+
   /// The string lies under a tag that makes it live.
-  PendingLive = 1 << 2,
+  PendingLive = 1 << 1,
 };
 
 /// What the cells under one root share.
@@ -52,8 +52,10 @@ struct Scope {
   const Machine *Owner = nullptr;
   /// Whether messages show a path as `$.a.b` or as `a.b`.
   bool ShowsRoot = false;
-  /// For the use of whoever made the scope.
-  void *Context = nullptr;
+  /// Where relative paths and commands start; "" is the working folder.
+  StringRef Root;
+  /// Null where Tony's own rules hold.
+  FrontEnd *Front = nullptr;
 
   /// A patch may need a value of the document before its time. The results of
   /// such functions with effects are kept, so that they still run once.
@@ -81,6 +83,8 @@ struct Cell {
   bool HasEarlyChildren = false;
   /// A function gave the value.
   bool Computed = false;
+  /// It failed while a Checkpoint went on, so it is not tried again.
+  bool HasFailed = false;
   Progress State = New;
   /// How many loaded documents this place lies within.
   uint16_t Loads = 0;
@@ -101,7 +105,8 @@ struct Cell {
 };
 
 /// Makes a scope whose root holds \p Values and is its own environment and `$`.
-Scope &makeEnvironment(Machine &M, Node Values);
+/// The text of \p Root must outlive it.
+Scope &makeEnvironment(Machine &M, Node Values, StringRef Root = "");
 
 /// Fills the slots of the values in \p Environment that need no evaluation.
 void bindSlots(Machine &M, Scope &Environment);
@@ -119,7 +124,7 @@ Cell &makeCellUnder(Machine &M, Cell &Parent, Node Key, Node Value);
 Cell &makeCellBeside(Machine &M, const Cell &At, Node Value);
 
 /// Returns the Code attachment of \p Waiting, compiled once if it is pending.
-Node compiledCodeOf(Machine &M, Node Waiting);
+Node compiledCodeOf(Machine &M, const Scope &Home, Node Waiting);
 
 /// Returns a node of the final kind and keys, whose children may still wait.
 /// It is Absent if a layer removed the node.

@@ -35,6 +35,11 @@ Node retag(Arena &A, Node N, StringRef Tag, SourceLoc Loc);
 /// Enters whereami(), getpath(), listpath(), getenv() and `.Path()`.
 void addDocumentFunctions(Registry &R);
 
+/// Returns \p Object with \p Value under \p Key.
+inline Node withField(Arena &A, Node Object, StringRef Key, Node Value) {
+  return setFields(A, Object, Entry{Node::string(Key), Value});
+}
+
 } // namespace tony
 
 #endif // TONY_VM_DATAOPS_H

@@ -2,7 +2,7 @@
 //
 // Natives reach the Host only through these functions. Each refuses what the
 // policy denies, which catches an effect that check-unsafe could not see, and
-// each hands off if the machine is speculative.
+// each hands off if the machine is restrained.
 //
 // A Subject says, for messages, what is being done, in the words of the source:
 // `'!exec'`. It never holds a computed value.
@@ -17,17 +17,22 @@
 
 namespace tony {
 
+/// Fails with \p Prefix and the message of \p Error, if it is one.
+void check(llvm::Error Error, const Twine &Prefix = "");
+
 /// Fails if the policy denies \p E.
 void requireEffect(Machine &M, Effect E, const Twine &Subject);
 
-/// Returns \p Path as seen from the working folder: under the root, if
-/// relative.
-std::string pathFromRoot(const Runtime &Run, StringRef Path);
+/// Returns \p Path as seen from the working folder: under \p Root, if relative.
+std::string pathFromRoot(StringRef Root, StringRef Path);
 
-/// Whether \p Path, as pathFromRoot gives it, resolves outside the root.
-bool leavesRoot(const Runtime &Run, StringRef Path);
+/// Whether \p Path is \p Folder or lies under it, once links are followed.
+bool liesWithin(Host &World, StringRef Path, StringRef Folder);
 
-/// Fails if \p Path leaves the root and the policy denies that.
+/// Whether \p Path, as pathFromRoot gives it, lies outside every project.
+bool leavesProject(const Runtime &Run, StringRef Path);
+
+/// Fails if \p Path leaves the projects and the policy denies that.
 void requirePath(const Runtime &Run, StringRef Path, const Twine &Subject);
 
 /// Reads \p Path, as pathFromRoot gives it.

@@ -6,9 +6,9 @@
 // and the cell or the place that the running function stands at.
 //
 // Commands must start in the order of a single-threaded run, and a shared cell
-// has one owner. So a worker's machine is *speculative*: when it meets an
+// has one owner. So a worker's machine is *restrained*: when it meets an
 // effect or another's unfinished cell it throws Handoff, and the main thread
-// does that document again. Nothing needs undoing, because nodes never change.
+// does that document again. Attempt.h has the one way to catch that.
 //
 //===----------------------------------------------------------------------===//
 
@@ -37,25 +37,16 @@ struct Runtime {
   Limits Max;
 
   EffectSet Denied = 0;
-  /// Relative paths and commands start here, and the `file` effect outside it.
-  /// It is "" for the working folder.
-  std::string Root;
+  /// The folders outside which a path has the `file` effect. If there are none,
+  /// that is the working folder.
+  std::vector<std::string> Projects;
   bool UseYamlCpp = false;
 
-  /// Compiles a node whose code is pending, and returns its Code attachment.
-  Node (*Compile)(Machine &, Node Waiting) = nullptr;
   bool Optimize = true;
-  /// A compiled patch keeps its tree, for -explain.
-  bool KeepsSource = false;
+  /// Patches keep their trees, and values their histories, for -explain.
+  bool Explains = false;
   PassInstrumentation *Instrumentation = nullptr;
 
-  /// Makes the scope in which a node with a Capture attachment runs.
-  std::function<Scope &(Machine &, Cell &At, Node Capture)> ScopeOfCapture;
-  /// If set, is asked to \p Run the code of each node that waits at a cell.
-  Node (*AroundCode)(Machine &, Cell &At, Node Waiting,
-                     function_ref<Node()> Run) = nullptr;
-  /// A command that has run is not run again; its output is used once more.
-  bool RemembersCommands = false;
   /// Is told of each file and folder that is read, by any thread.
   std::function<void(StringRef Path)> OnRead;
 
@@ -64,11 +55,33 @@ struct Runtime {
   int64_t Clock = 0;
 };
 
-/// Thrown by a speculative machine that must not go on.
-struct Handoff {
-  /// The cause was an effect, so trying again will not help.
-  bool ForEffect;
+/// What a machine must leave to somebody else.
+enum class Restraint : uint8_t {
+  None,
+  /// It starts no command or request, and reads no file that one might write.
+  NoEffects,
+  /// Nor does it read a variable of the process, or use what a command gave
+  /// before.
+  NoSecrets,
+  /// Nor does it run the function of any cell.
+  NoCells,
 };
+
+/// Thrown by a machine that must not go on.
+struct Handoff {
+  enum Reason : uint8_t {
+    /// It is restrained and met an effect, so trying again will not help.
+    Effect,
+    /// It needs a cell or a file that only another machine may work on.
+    Unfinished,
+    /// The run has failed, and this needs an effect or a value that failed.
+    AfterError,
+  };
+  Reason Why;
+};
+
+/// How some work ended.
+enum class Ending : uint8_t { Done, Failed, HandedOff };
 
 class Machine {
 public:
@@ -80,10 +93,16 @@ public:
   Arena &Memory;
   Diagnostics Warnings;
 
-  /// Effects and file reads throw Handoff.
-  bool Speculative = false;
-  /// So does running any cell's function.
-  bool Guarded = false;
+  /// Set by attempt(), and for the whole life of a worker's machine.
+  Restraint Restrained = Restraint::None;
+  /// Set by a Checkpoint that has an error, and goes on only to find more.
+  bool HasFailed = false;
+  /// A command failed or was left out, so the files may not be as expected.
+  bool MissedCommand = false;
+  /// About how many instructions evaluate() has run, in all.
+  uint64_t Work = 0;
+  /// If set, is told of each waiting node whose code has stopped running.
+  function_ref<void(Cell &At, Node Waiting, Ending How)> WatchCode;
   /// Code compiled here may give new names a slot.
   bool AddsSlots = false;
 
@@ -107,6 +126,17 @@ public:
       failNoPlace();
     return *Here;
   }
+
+  /// Where the relative paths and the commands of the running function start.
+  StringRef root() const { return Here ? Here->Home->Root : StringRef(); }
+
+  /// The front end of the scope that the running function stands in, or null.
+  FrontEnd *frontEnd() const { return Here ? Here->Home->Front : nullptr; }
+
+  /// Call these before an effect, and before reading a file that a command may
+  /// have written. They hand off unless this machine may do that now.
+  void beforeEffect();
+  void beforeReading() const;
 
   /// The source of the instruction that called the running native.
   SourceRange site() const;
@@ -137,7 +167,8 @@ public:
 
   /// Evaluates what waits in \p Value, as the node at place().
   Node evaluateAtPlace(Node Value);
-  /// The same, if \p Value is a scalar that waits, and only to its shape.
+  /// The same, if \p Value is a scalar that waits, and only as far as its kind
+  /// and keys. A patch does this before it looks inside a node.
   Node settle(Node Value);
 
   //===--- Budgets --------------------------------------------------------===//

@@ -50,6 +50,9 @@ Node mergeLayers(Arena &A, MergeRule Rule, ArrayRef<Node> Layers,
 /// Whether the kind or the keys of \p N are unknown until something runs.
 bool isDeferred(Node N);
 
+/// Fails if \p N, which \p What names, is deferred.
+void requireKnown(Node N, const Twine &What);
+
 /// Whether \p N waits with a function that has \p Trait, a FunctionTrait.
 bool waitsWith(Node N, uint8_t Trait);
 

@@ -177,6 +177,9 @@ public:
   /// Warns if \p L, a label of no meaning, is one edit from a tag's name.
   void warnOfNearMiss(Diagnostics &Warnings, Label L, SourceRange Range) const;
 
+  /// Compiles a node whose code is pending, and returns its Code attachment.
+  Node (*CompileWaiting)(Machine &, Node Waiting) = nullptr;
+
   /// Changes when the names or the order of the natives do.
   uint64_t fingerprint() const;
 

@@ -28,8 +28,10 @@ Node tony::landTag(Machine &M, Node N, StringRef Tag, Node Carrier) {
   if (!Carrier.hasCode())
     return retag(M.Memory, N, Tag, Loc);
 
-  // The carrier's code fits unless more labels, or the node's text, play a
-  // part.
+  // The carrier is a null that holds the patch's tag and the code compiled for
+  // it. That code serves only if the node ends up with exactly that tag, and
+  // has no text with markers of its own. Otherwise it is compiled when it first
+  // runs.
   bool Fits = Tag == Carrier.tag() && (!N.isString() || N.has(Node::Data));
   Node Code = Fits ? Carrier.get(Attachment::Code) : Node::integer(0);
   N = N.withTag(M.Memory, M.Memory.save(Tag), Loc);

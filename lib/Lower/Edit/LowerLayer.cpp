@@ -12,6 +12,7 @@
 #include "tony/IR/NodeUtils.h"
 #include "tony/Lower/Eval.h"
 #include "tony/Lower/Expression.h"
+#include "tony/VM/Attempt.h"
 
 using namespace tony;
 
@@ -95,8 +96,10 @@ Node LayerLowering::lower(Node N, bool Live) {
         M.Memory, N, [&](Node Child, size_t) { return lower(Child, Live); });
   checkStack();
   ObjectBuilder Lowered(N);
+  Checkpoint Errors(M);
   for (Entry &E : Lowered.entries())
-    E.Value = lower(E.Value, Live);
+    Errors.run([&] { E.Value = lower(E.Value, Live); });
+  Errors.pass();
   Node Object =
       inheritAttachments(M.Memory, N, makeObject(M.Memory, Lowered.entries()));
   return markMergeEntries(M.Memory, Object).with(N.flags(Node::Bracket));

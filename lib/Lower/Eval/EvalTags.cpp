@@ -180,4 +180,5 @@ void tony::addEvalTags(Registry &R) {
   R.add(Vocabulary::Tag, Natives);
   R.add(Tags);
   addInputTags(R);
+  R.CompileWaiting = compileWaiting;
 }

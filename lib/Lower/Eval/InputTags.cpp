@@ -71,7 +71,7 @@ static Node readFileTag(Machine &M, ArrayRef<Node> Args) {
   StringRef Place = textOperand(Args[0], "file");
   std::string Subject = quoteWritten(Args[1], "the operand of '!file'");
   bool IsURL = hasScheme(Place);
-  std::string Name = IsURL ? Subject : pathFromRoot(M.Run, Place);
+  std::string Name = IsURL ? Subject : pathFromRoot(M.root(), Place);
   PaddedText Bytes =
       IsURL ? fetchURL(M, Place, Subject) : readFile(M, Name, Subject);
 

@@ -3,6 +3,7 @@
 #include "tony/IR/NodeBuilder.h"
 #include "tony/Lower/Eval.h"
 #include "tony/Lower/Expression.h"
+#include "tony/VM/Attempt.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -157,9 +158,12 @@ namespace {
 
 class EvalLowering {
 public:
-  EvalLowering(Machine &M, EvalOptions Options) : M(M), Options(Options) {}
+  EvalLowering(Machine &M, EvalOptions Options)
+      : Errors(M), M(M), Options(Options) {}
 
   Node lower(Node N, bool Live);
+
+  Checkpoint Errors;
 
 private:
   Node lowerChildren(Node Container, bool Live);
@@ -207,10 +211,12 @@ Node EvalLowering::lower(Node N, bool Live) {
                       !(N.isString() && Live && mayHoldMarkers(N.getString()))))
     return N;
 
-  Node Code = Options.Lazily
-                  ? Node::integer((Live ? PendingLive : 0) |
-                                  (givesScalar(N, Chain) ? PendingScalar : 0))
-                  : compile(M, N, Chain, inputOf(N, Live));
+  Node Code;
+  if (Options.Lazily)
+    Code = Node::integer((Live ? PendingLive : 0) |
+                         (givesScalar(N, Chain) ? PendingScalar : 0));
+  else
+    Errors.run([&] { Code = compile(M, N, Chain, inputOf(N, Live)); });
   return N.set(M.Memory, Attachment::Code, Code);
 }
 
@@ -229,5 +235,8 @@ Node tony::markMergeEntries(Arena &A, Node Object) {
 }
 
 Node tony::lowerEval(Machine &M, Node Tree, EvalOptions Options) {
-  return EvalLowering(M, Options).lower(Tree, Options.Live);
+  EvalLowering Lowering(M, Options);
+  Tree = Lowering.lower(Tree, Options.Live);
+  Lowering.Errors.pass();
+  return Tree;
 }

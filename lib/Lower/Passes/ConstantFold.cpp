@@ -14,8 +14,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "tony/Lower/Passes.h"
+#include "tony/VM/Attempt.h"
 
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace tony;
@@ -59,21 +59,12 @@ static Node isolate(Arena &A, const OpFunction &F, const Op &O) {
 
 static std::optional<Node> tryToRun(Machine &M, Node Function) {
   llvm::SaveAndRestore<Machine::Budget> Small(M.Left, Allowance);
-  llvm::SaveAndRestore<bool> NoEffects(M.Speculative, true);
-  size_t Warnings = M.Warnings.size();
-  auto Forget = llvm::make_scope_exit([&] {
-    M.Warnings.erase(M.Warnings.begin() + Warnings, M.Warnings.end());
-  });
-  try {
-    Node Result = M.call(Function, {});
-    if (M.Warnings.size() == Warnings &&
-        M.Left.Elements == Allowance.Elements &&
-        Result.kind() <= Kind::Object &&
-        !(Result.isString() && Result.size() > LongestString))
-      return Result;
-  } catch (const Failure &) {
-    return std::nullopt;
-  }
+  Node Result;
+  if (attempt(M, Restraint::NoEffects, [&] { Result = M.call(Function, {}); })
+          .isSilent() &&
+      M.Left.Elements == Allowance.Elements && Result.kind() <= Kind::Object &&
+      !(Result.isString() && Result.size() > LongestString))
+    return Result;
   return std::nullopt;
 }
 

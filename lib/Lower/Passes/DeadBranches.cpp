@@ -34,12 +34,10 @@ static std::optional<bool> outcomeOf(const OpFunction &F, const Op &O) {
 
 static bool mattersToLinking(const OpFunction &F, const Op &O,
                              const Registry &Natives) {
-  if (O.Code == Opcode::Call || O.Code == Opcode::Operator)
-    if (const NativeInfo &Native =
-            Natives.natives()[O.as<ops::Call>().Native.index()];
-        Native.Effects ||
-        (Native.Traits & ~(NativeInfo::Lazy | NativeInfo::Impure)))
-      return true;
+  if (const NativeInfo *Native = nativeOf(O, Natives);
+      Native && (Native->Effects ||
+                 (Native->Traits & ~(NativeInfo::Lazy | NativeInfo::Impure))))
+    return true;
   return O.Code == Opcode::EnvGet || O.Code == Opcode::EnvSlot ||
          O.Code == Opcode::EnvAll || llvm::any_of(O.Operands, [&](Operand V) {
            // These may hold functions, which the link step follows.

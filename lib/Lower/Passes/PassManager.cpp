@@ -30,8 +30,8 @@ static constexpr PassInfo Passes[] = {
     {"fuse-loops", fuseLoops, true},
 };
 
-SmallVector<StringRef> tony::passNames() {
-  SmallVector<StringRef> Names{"resolve-deferred"};
+SmallVector<StringRef> tony::functionPassNames() {
+  SmallVector<StringRef> Names;
   for (const PassInfo &Pass : Passes)
     Names.push_back(Pass.Name);
   return Names;

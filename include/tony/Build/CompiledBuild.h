@@ -1,0 +1,128 @@
+//===- CompiledBuild.h - A build, or plain documents, compiled ------------===//
+//
+// A compiled build is a tree like any other, with functions in it, so writing
+// it to a .tbc file and printing its bytecode are plain walks. The structs here
+// are typed views of that tree, as CompiledFunction is of a function. They own
+// nothing.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TONY_BUILD_COMPILEDBUILD_H
+#define TONY_BUILD_COMPILEDBUILD_H
+
+#include "tony/IR/Format.h"
+#include "tony/VM/DataOps.h"
+
+namespace tony {
+
+/// A patch, a rule or a patch entry that names a file.
+struct CompiledEdit {
+  Node Tree;
+
+  /// The path, which may wait, if the entry names a patch file. Else Absent.
+  Node file() const { return Tree.lookup("file"); }
+  /// The functions of the pattern, and of a patch or of a rule's requirement.
+  Node match() const { return Tree.lookup("match"); }
+  Node patch() const { return Tree.lookup("patch"); }
+  Node require() const { return Tree.lookup("require"); }
+  /// The markers that thread-env lifted out of those.
+  Node lifted() const { return Tree.lookup("lifted"); }
+  /// What the pattern tests first (Lower/PatchIndex.h). It is Absent under -O0.
+  Node guards() const { return Tree.lookup("guards"); }
+  /// The patch as it was written, which is kept for -explain.
+  Node written() const { return Tree.lookup("written"); }
+  Node message() const { return Tree.lookup("message"); }
+};
+
+/// An item of `sources:` or `patches:`. An item, or a whole list, that a marker
+/// or a tag gives is not one of these, but a node that waits.
+struct CompiledEntry {
+  Node Tree;
+
+  /// Its `if:`, which may wait, or Absent.
+  Node condition() const { return Tree.lookup("if"); }
+  /// The record (Link/Record.h) of a CompiledEdit, or of a source's keys. It is
+  /// a record because a mistake under a false condition must not fail the
+  /// build.
+  Node body() const { return Tree.lookup("body"); }
+};
+
+/// The tables of the files that were read ahead of time (Link/FileCache.h).
+struct StoredFiles {
+  Node Tree;
+
+  static StoredFiles make(Arena &A, Node Profiles, Node Patches, Node Folders,
+                          Node Sources);
+
+  Node profiles() const { return Tree.lookup("profiles"); }
+  Node patches() const { return Tree.lookup("patches"); }
+  /// Each value is a FolderListing.
+  Node folders() const { return Tree.lookup("folders"); }
+  Node sources() const { return Tree.lookup("sources"); }
+};
+
+/// What the walk of a source folder found, as paths under it.
+struct FolderListing {
+  Node Tree;
+
+  /// The documents' files, in the order that they are read.
+  NodeRange<Node> files() const { return Tree.elements()[0].elements(); }
+  /// The folders that were listed. The first is "".
+  NodeRange<Node> folders() const { return Tree.elements()[1].elements(); }
+};
+
+struct CompiledBuild {
+  Node Tree;
+
+  /// The layers of the environment, lowest first (Lower/Edit.h).
+  NodeRange<Node> layers() const { return Tree.lookup("layers").elements(); }
+  /// Plain documents have these in place of sources, and no other part below.
+  Node documents() const { return Tree.lookup("documents"); }
+  bool isPlain() const { return !documents().isAbsent(); }
+
+  /// The name of the build file under the root.
+  StringRef fileName() const { return Tree.lookup("file").getString(); }
+  /// Lists of CompiledEntry.
+  Node sources() const { return Tree.lookup("sources"); }
+  Node patches() const { return Tree.lookup("patches"); }
+  /// A list of CompiledEdit, or Absent.
+  Node rules() const { return Tree.lookup("verify"); }
+  /// The keys of `output:`, whose values may wait.
+  Node output() const { return Tree.lookup("output"); }
+  StoredFiles storedFiles() const { return {Tree.lookup("inputs")}; }
+
+  void setLayers(Arena &A, ArrayRef<Node> Layers);
+  void setStoredFiles(Arena &A, StoredFiles Files) {
+    Tree = withField(A, Tree, "inputs", Files.Tree);
+  }
+  /// Adds the compiled \p Rules after its own.
+  void addRules(Arena &A, Node Rules);
+};
+
+/// Whether \p Document has a top-level `build:` key.
+bool isBuildFile(Node Document);
+
+/// Returns the build file of \p Input, which is that file or its folder.
+std::string findBuildFile(Host &World, StringRef Input);
+
+/// Compiles \p Document, the content of the build file \p File.
+CompiledBuild compileBuild(Machine &M, const SourceFile &File, Node Document);
+
+/// Compiles documents that are to be evaluated one by one. If \p Live is set,
+/// each is taken to be under `!eval`.
+CompiledBuild compileDocuments(Machine &M, ArrayRef<Node> Documents, bool Live);
+
+enum class EntryKind : uint8_t { Source, Patch };
+
+/// Compiles the `sources:` or `patches:` of a build, or a patch file.
+Node compileEntries(Machine &M, Node List, EntryKind Kind);
+
+/// Compiles a list of `{match, require, message}`.
+Node compileRules(Machine &M, Node List);
+
+/// Returns the layer that \p Profile, the document of a profile, stands for.
+Node compileProfile(Machine &M, Node Profile);
+
+} // namespace tony
+
+#endif // TONY_BUILD_COMPILEDBUILD_H

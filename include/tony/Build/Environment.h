@@ -1,0 +1,48 @@
+//===- Environment.h - The layers that a run puts on a build --------------===//
+
+#ifndef TONY_BUILD_ENVIRONMENT_H
+#define TONY_BUILD_ENVIRONMENT_H
+
+#include "tony/Build/LinkedBuild.h"
+
+namespace tony {
+
+/// Lowest first, these are the build's `env:`, each profile, the values of the
+/// command line, those of a variant, and $TONY_DIRBUILD_ENV.
+class EnvironmentLayers {
+public:
+  /// Each of \p Settings is `path=value`.
+  EnvironmentLayers(Build &B, ArrayRef<std::string> Profiles,
+                    ArrayRef<std::string> Settings);
+
+  /// The layers up to those of the command line, which a .tbc file keeps.
+  ArrayRef<Node> given() const { return Given; }
+
+  /// Returns all the layers. A variant adds a \p Layer and \p Values of its
+  /// own.
+  SmallVector<Node> complete(Node Layer = Node::absent(),
+                             Node Values = Node::absent());
+
+  /// Warns, once, of each name that only the command line sets and that no code
+  /// reads, in the build or in \p PatchFiles and \p Documents.
+  void warnOfUnusedNames(ArrayRef<Node> PatchFiles,
+                         ArrayRef<Document> Documents);
+
+private:
+  Node lowerValues(Node Values);
+  Node readVariable();
+
+  Build &B;
+  Machine &M;
+  SmallVector<Node> Given;
+  /// The layer of $TONY_DIRBUILD_ENV, once it has been read.
+  std::optional<Node> Highest;
+  /// The merged layers beneath the command line's, and the names that they
+  /// lack.
+  Node Declared;
+  SmallVector<Node> Undeclared;
+};
+
+} // namespace tony
+
+#endif // TONY_BUILD_ENVIRONMENT_H

@@ -1,0 +1,95 @@
+//===- LinkedBuild.h - A build, bound to one environment ------------------===//
+//
+// Linking comes before every run, from source and from a .tbc alike. It decides
+// each `if:`, loads patch files, evaluates what thread-env lifted, and makes
+// the steps. Nothing before it knows a value of the environment, so nothing is
+// folded that a run could override.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TONY_BUILD_LINKEDBUILD_H
+#define TONY_BUILD_LINKEDBUILD_H
+
+#include "tony/Build/Build.h"
+#include "tony/Build/FileNames.h"
+#include "tony/Build/Steps.h"
+#include "tony/Link/Reachability.h"
+
+namespace tony {
+
+/// A path of a build file, evaluated.
+struct WrittenPath {
+  StringRef Value;
+  /// The text for messages, with its markers as they were written.
+  StringRef Shown;
+  SourceRange Range;
+};
+
+/// A patch or a rule, ready to run.
+struct LinkedEdit {
+  CompiledEdit Code;
+  Node Match;
+  /// The patch, or the pattern that a rule requires.
+  Node Action;
+  /// The values of its lifted markers.
+  Node Lifted;
+};
+
+struct LinkedSource {
+  enum Form : uint8_t { Files, URL, Command };
+
+  Form Kind = Files;
+  WrittenPath Place;
+  std::optional<Format> Syntax;
+  uint64_t TimeoutMillis = 0;
+  bool SplitsLists = false;
+};
+
+/// What a build's `output:` says.
+struct OutputSettings {
+  bool IsBuild = false;
+  std::string Folder;
+  std::optional<Format> Syntax;
+  std::optional<std::string> Suffix;
+  NamePattern Pattern;
+};
+
+struct LinkedBuild {
+  Build &Of;
+  Scope &Environment;
+  std::vector<LinkedSource> Sources;
+  /// What turns the sources' documents into finished ones: patching and
+  /// evaluating.
+  StepList Steps;
+  std::vector<LinkedEdit> Rules;
+  /// The entries of each patch file that was loaded.
+  std::vector<Node> PatchFiles;
+  OutputSettings Output;
+};
+
+/// Links \p B against \p Environment.
+///
+/// If \p DryRun is given, all the code that may run is added to it and none
+/// with an effect is run. A condition that needs one is taken to hold, and an
+/// entry that cannot be linked is left out.
+LinkedBuild linkBuild(Machine &M, Build &B, Scope &Environment,
+                      Reachability *DryRun = nullptr);
+
+/// Reads the sources of \p Linked in order. A dry run leaves out those that it
+/// cannot.
+std::vector<Document> readSources(Machine &M, const LinkedBuild &Linked,
+                                  bool IsDryRun = false);
+
+/// Returns the step that fails for each rule of \p Linked that a document
+/// breaks. Its messages call the documents by their file names.
+std::shared_ptr<Step> makeRuleStep(const LinkedBuild &Linked,
+                                   FileNaming Naming);
+
+/// Adds to \p Reached all that \p B may run under \p Layers, or if \p
+/// OnlyEnvironment is set all that the layers hold. It has no effect itself.
+void reachBuild(Reachability &Reached, Build &B, ArrayRef<Node> Layers,
+                bool OnlyEnvironment);
+
+} // namespace tony
+
+#endif // TONY_BUILD_LINKEDBUILD_H

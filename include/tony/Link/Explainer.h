@@ -1,0 +1,47 @@
+//===- Explainer.h - Where a value came from ------------------------------===//
+
+#ifndef TONY_LINK_EXPLAINER_H
+#define TONY_LINK_EXPLAINER_H
+
+#include "tony/IR/Path.h"
+#include "tony/VM/History.h"
+#include "tony/VM/Machine.h"
+
+namespace tony {
+
+/// Gathers the text of -explain, from values that have histories
+/// (VM/History.h).
+class Explainer {
+public:
+  Explainer(Machine &M, Path Wanted) : M(M), Wanted(std::move(Wanted)) {}
+
+  /// Explains each value that the path names in \p Root, which is finished.
+  void explain(StringRef Heading, Node Root);
+
+  /// Whether the path is made of plain keys and indices.
+  bool namesOneValue() const;
+  /// For such a path, works out only that value under \p Root and explains it.
+  /// \p Finish gives the value as it would be printed.
+  void explain(StringRef Heading, Cell &Root, function_ref<Node(Node)> Finish);
+
+  /// Empty if no value had the path.
+  std::string Text;
+
+private:
+  /// The keys that lead to a value, and the node before and after each of them.
+  struct Trail {
+    SmallVector<Node, 8> Keys, Nodes;
+  };
+
+  void printValue(StringRef Heading, const Trail &To, Node Value);
+  void printHistory(const Trail &To, bool IsRead);
+  void printEvent(const Event &E, ArrayRef<Node> Keys, bool IsRead);
+  void printReads(const Event &E);
+
+  Machine &M;
+  Path Wanted;
+};
+
+} // namespace tony
+
+#endif // TONY_LINK_EXPLAINER_H

@@ -1,0 +1,24 @@
+//===- Build.cpp - A build, in its folder ---------------------------------===//
+
+#include "tony/Build/Build.h"
+#include "tony/VM/Effects.h"
+
+using namespace tony;
+
+void BuildContext::warnOfStaleSource(StringRef Path, StringRef Change) const {
+  warn(Main.Warnings, {},
+       "'" + Path + "' " + Change + " since '" + Running->Path +
+           "' was compiled");
+}
+
+Build::Build(BuildContext &Context, CompiledBuild Code, StringRef Root)
+    : Context(Context), Code(Code), Root(Context.Main.Memory.save(Root)),
+      Profiles(Context.Files.addTable(Code.storedFiles().profiles(),
+                                      /*Volatile=*/false)),
+      PatchFiles(Context.Files.addTable(Code.storedFiles().patches())),
+      Folders(Context.Files.addTable(Code.storedFiles().folders())),
+      Sources(Context.Files.addTable(Code.storedFiles().sources())) {}
+
+std::string Build::resolve(StringRef Path) const {
+  return pathFromRoot(Root, Path);
+}

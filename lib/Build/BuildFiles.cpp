@@ -1,0 +1,174 @@
+//===- BuildFiles.cpp - Patch files and source files ----------------------===//
+
+#include "BuildFiles.h"
+#include "Reading.h"
+#include "tony/IR/Locating.h"
+#include "tony/Link/Record.h"
+#include "tony/VM/Attempt.h"
+#include "tony/VM/Effects.h"
+
+#include "llvm/ADT/SmallString.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/Path.h"
+
+using namespace tony;
+
+/// Returns the key of \p Path in a table.
+static std::string keyOf(StringRef Path) {
+  llvm::SmallString<64> Key(Path);
+  llvm::sys::path::remove_dots(Key);
+  return Key.empty() ? "." : Key.str().str();
+}
+
+Node tony::readPatchFile(Machine &M, Build &B, const WrittenPath &Path) {
+  return locating(Path.Range, [&] {
+    FileCache &Files = B.Context.Files;
+    std::string Key = keyOf(Path.Value), Full = B.resolve(Key);
+    requirePath(M.Run, Full, "the patch file '" + Path.Shown + "'");
+    Node Record = B.PatchFiles.find(Key);
+    if (Record.isAbsent()) {
+      Files.requireUnfrozen();
+      const SourceFile &File = Files.open(M, Full, Path.Shown);
+      Record = makeRecord(M, [&] {
+        return compileEntries(
+            M, Files.reader(M).readOne(File, FormatChoice::forProgram(Key)),
+            EntryKind::Patch);
+      });
+      B.PatchFiles.add(M.Memory, Key, Record);
+    }
+    return replay(M, Record);
+  });
+}
+
+//===--- Sources ----------------------------------------------------------===//
+
+namespace {
+/// A view of what a build's table keeps for one source file.
+struct CompiledSource {
+  Node Tree;
+
+  static CompiledSource make(Machine &M, const ReadRequest &R) {
+    return {makeArray(M.Memory,
+                      {Node::integer(wayOfReading(M, R.Choice), R.File->Start),
+                       makeArray(M.Memory, R.Records)})};
+  }
+  static int64_t wayOfReading(const Machine &M, FormatChoice Choice) {
+    return int(Choice.First) | (Choice.Fallback ? 4 : 0) |
+           (M.Run.UseYamlCpp ? 8 : 0);
+  }
+
+  bool wasReadAs(const Machine &M, FormatChoice Choice) const {
+    return Tree.elements()[0].getInt() == wayOfReading(M, Choice);
+  }
+  SourceLoc start() const { return Tree.elements()[0].loc(); }
+  NodeRange<Node> records() const { return Tree.elements()[1].elements(); }
+};
+} // namespace
+
+void tony::readSourceText(Machine &M, BuildContext &Context,
+                          const SourceFile &File, FormatChoice Choice,
+                          std::vector<Node> &Documents) {
+  ReadRequest Text{&File, Choice};
+  readAll(M, Context, &Text, /*Compiles=*/true);
+  appendDocuments(M, Text.Records, Documents);
+}
+
+/// Walks a stored folder again if any part of it is newer than the .tbc file.
+static void warnOfNewFiles(BuildContext &Context, StringRef Folder,
+                           StringRef Shown, FolderListing Stored,
+                           ArrayRef<std::string> Excluded) {
+  Machine &M = Context.Main;
+  if (llvm::none_of(Stored.folders(), [&](Node Name) {
+        return M.Run.World.status(joinPath(Folder, Name.getString()))
+                   .Modified >= Context.Running->Modified;
+      }))
+    return;
+  llvm::StringSet<> Known;
+  for (Node File : Stored.files())
+    Known.insert(File.getString());
+  FolderListing Now;
+  if (attempt(M, Restraint::None, [&] {
+        Now = walkFolder(Context, Folder, Shown, Excluded);
+      }).isDone())
+    for (Node File : Now.files())
+      if (!Known.count(File.getString()))
+        Context.warnOfStaleSource(joinPath(Folder, File.getString()),
+                                  "has been added");
+}
+
+/// Returns what lies under \p Key, or nothing if that is a file.
+static std::optional<FolderListing> listSource(Build &B, StringRef Key,
+                                               StringRef Shown,
+                                               ArrayRef<std::string> Excluded) {
+  BuildContext &Context = B.Context;
+  if (FolderListing Known{B.Folders.find(Key)}; !Known.Tree.isAbsent()) {
+    if (Context.Running && !Context.Files.Frozen && !B.Folders.isFresh(Key))
+      warnOfNewFiles(Context, B.resolve(Key), Shown, Known, Excluded);
+    return Known;
+  }
+  if (!B.Sources.find(Key).isAbsent())
+    return std::nullopt;
+  Context.Files.requireUnfrozen();
+  FileKind Kind = Context.Files.kindOf(B.resolve(Key));
+  if (Kind == FileKind::Missing)
+    fail("the source '" + Shown + "' does not exist");
+  if (Kind != FileKind::Folder)
+    return std::nullopt;
+  FolderListing Found = walkFolder(Context, B.resolve(Key), Shown, Excluded);
+  B.Folders.add(Context.Main.Memory, Key, Found.Tree);
+  return Found;
+}
+
+void tony::readSourceFiles(Machine &M, Build &B, const WrittenPath &Path,
+                           std::optional<Format> Forced,
+                           const Exclusions &Excluded,
+                           std::vector<Node> &Documents) {
+  locating(Path.Range, [&] {
+    std::string Top = keyOf(Path.Value), Full = B.resolve(Top);
+    requirePath(M.Run, Full, "the source '" + Path.Shown + "'");
+    std::vector<std::string> Left = Excluded.under(Full);
+    std::optional<FolderListing> Listing = listSource(B, Top, Path.Shown, Left);
+    NodeRange<Node> Names =
+        Listing ? Listing->files()
+                : makeArray(M.Memory, Node::string("")).elements();
+
+    std::vector<ReadRequest> Requests;
+    Requests.reserve(Names.size());
+    SmallVector<ReadRequest *> Unread;
+    for (Node Name : Names) {
+      if (isExcluded(Left, Name.getString()))
+        continue;
+      std::string Key = joinPath(Top, Name.getString());
+      ReadRequest &R = Requests.emplace_back();
+      R.Choice =
+          Forced ? FormatChoice::exactly(*Forced) : B.Context.choiceFor(Key);
+      if (M.Run.Denied & FileEffect)
+        requirePath(M.Run, B.resolve(Key),
+                    "the source '" + joinPath(Path.Shown, Name.getString()) +
+                        "'");
+      CompiledSource Known{B.Sources.find(Key)};
+      if (!Known.Tree.isAbsent() && Known.wasReadAs(M, R.Choice)) {
+        R.Records.assign(Known.records().begin(), Known.records().end());
+        continue;
+      }
+      // A .tbc file's text is still the one to use, though it is read another
+      // way.
+      const SourceFile *Text =
+          Known.Tree.isAbsent() ? nullptr : M.Run.Sources.fileOf(Known.start());
+      R = {Text, R.Choice, B.resolve(Key), Path.Shown, Name.getString()};
+      Unread.push_back(&R);
+    }
+    if (!Unread.empty()) {
+      B.Context.Files.requireUnfrozen();
+      readAll(M, B.Context, Unread, /*Compiles=*/true);
+    }
+    for (const ReadRequest *R : Unread)
+      if (R->File)
+        B.Sources.add(M.Memory, joinPath(Top, R->Within),
+                      CompiledSource::make(M, *R).Tree);
+    Checkpoint Errors(M);
+    for (const ReadRequest &R : Requests)
+      Errors.run([&] { appendDocuments(M, R.Records, Documents); });
+    Errors.pass();
+  });
+}

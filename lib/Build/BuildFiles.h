@@ -1,0 +1,36 @@
+//===- BuildFiles.h - The files that a build names ------------------------===//
+//
+// Each is read and compiled once, and kept as a record in one of the build's
+// tables.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TONY_LIB_BUILD_BUILDFILES_H
+#define TONY_LIB_BUILD_BUILDFILES_H
+
+#include "SourceWalk.h"
+#include "tony/Build/LinkedBuild.h"
+
+namespace tony {
+
+/// Returns the layer that `-p Name` stands for.
+Node readProfile(Build &B, StringRef Name);
+
+/// Returns the record of the layer in \p File, one of profileFiles().
+Node profileRecord(Build &B, StringRef File);
+
+/// Returns the compiled entries of a patch file.
+Node readPatchFile(Machine &M, Build &B, const WrittenPath &Path);
+
+/// Appends the compiled documents of a file, or of the files under a folder.
+void readSourceFiles(Machine &M, Build &B, const WrittenPath &Path,
+                     std::optional<Format> Forced, const Exclusions &Excluded,
+                     std::vector<Node> &Documents);
+
+/// Appends the compiled documents of \p File, which a command or a URL gave.
+void readSourceText(Machine &M, BuildContext &Context, const SourceFile &File,
+                    FormatChoice Choice, std::vector<Node> &Documents);
+
+} // namespace tony
+
+#endif // TONY_LIB_BUILD_BUILDFILES_H

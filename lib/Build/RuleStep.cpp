@@ -1,0 +1,64 @@
+//===- RuleStep.cpp - Rules that finished documents must keep -------------===//
+
+#include "tony/Build/LinkedBuild.h"
+#include "tony/IR/NodeUtils.h"
+#include "tony/IR/Path.h"
+#include "tony/VM/Attempt.h"
+
+using namespace tony;
+
+/// Fails if \p Value, which messages call \p Name, breaks \p Rule.
+static void checkRule(Machine &M, const LinkedEdit &Rule, Node Value,
+                      Scope &Home, StringRef Name) {
+  if (!M.edit(Rule.Match, Value, Rule.Lifted, Home).getBool())
+    return;
+  // A compiled requirement gives true, or the keys at which it fails.
+  Node Verdict = M.edit(Rule.Action, Value, Rule.Lifted, Home);
+  if (Verdict.isBool())
+    return;
+  SmallVector<Node> Keys(Verdict.elements().begin(), Verdict.elements().end());
+  SourceLoc Loc = Value.loc();
+  for (Node Key : Keys) {
+    Value = childUnder(Value, Key);
+    Loc = Value.loc() ? Value.loc() : Loc;
+  }
+  Node Message = Rule.Code.message();
+  Failure Error(
+      Loc,
+      Name + ": " + (Keys.empty() ? "$" : formatPath(Keys)) + ": " +
+          (Message.isString() ? Message.getString() : "a rule does not hold"));
+  Error.Cause = Failure::BrokenRule;
+  Error.note(Rule.Code.Tree.loc(), "the rule is here");
+  throw Failure(std::move(Error));
+}
+
+namespace {
+/// This works on the whole set, since a document's name depends on those before
+/// it.
+class RuleStep final : public SetStep {
+public:
+  RuleStep(ArrayRef<LinkedEdit> Rules, FileNaming Naming)
+      : Rules(Rules), Naming(std::move(Naming)) {}
+
+  void apply(Machine &M, std::vector<Document> &Documents) override {
+    FileNamer Names(Naming);
+    Checkpoint Errors(M);
+    for (Document &D : Documents) {
+      std::string Name = Names.nameFor(D.Value);
+      Scope &Home = makeDocumentScope(M, *D.Environment);
+      for (const LinkedEdit &Rule : Rules)
+        Errors.run([&] { checkRule(M, Rule, D.Value, Home, Name); });
+    }
+    Errors.pass();
+  }
+
+private:
+  ArrayRef<LinkedEdit> Rules;
+  FileNaming Naming;
+};
+} // namespace
+
+std::shared_ptr<Step> tony::makeRuleStep(const LinkedBuild &Linked,
+                                         FileNaming Naming) {
+  return std::make_shared<RuleStep>(Linked.Rules, std::move(Naming));
+}

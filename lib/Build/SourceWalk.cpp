@@ -1,0 +1,126 @@
+//===- SourceWalk.cpp - The files under a source folder -------------------===//
+
+#include "SourceWalk.h"
+#include "Checks.h"
+#include "tony/IR/Glob.h"
+#include "tony/IR/Locating.h"
+#include "tony/IR/NodeBuilder.h"
+#include "tony/VM/Effects.h"
+
+using namespace tony;
+
+Exclusions::Exclusions(const Build &B, StringRef Output)
+    : World(B.Context.Main.Run.World) {
+  for (const std::string &Path :
+       {B.resolve(B.Code.fileName()), B.resolve("profiles"), Output.str()})
+    if (!Path.empty())
+      Paths.push_back(World.realPath(Path));
+}
+
+std::vector<std::string> Exclusions::under(StringRef Folder) const {
+  std::string Prefix = StringRef(World.realPath(Folder)).rtrim('/').str() + "/";
+  std::vector<std::string> Inside;
+  for (StringRef Path : Paths)
+    if (Path.consume_front(Prefix))
+      Inside.push_back(Path.str());
+  return Inside;
+}
+
+bool tony::isExcluded(ArrayRef<std::string> Excluded, StringRef Path) {
+  return llvm::any_of(Excluded, [&](StringRef Left) {
+    return startsWith(Path, Left) &&
+           (Path.size() == Left.size() || Path[Left.size()] == '/');
+  });
+}
+
+namespace {
+
+class Walker {
+public:
+  Walker(BuildContext &Context, StringRef Top, StringRef Shown,
+         ArrayRef<std::string> Excluded)
+      : M(Context.Main), Cache(Context.Files), Top(Top), Shown(Shown),
+        Excluded(Excluded) {}
+
+  void walk(StringRef Folder);
+
+  SmallVector<Node> Files, Folders;
+
+private:
+  struct Pattern {
+    /// How much of a path names the folder that the pattern is for.
+    size_t Skip;
+    StringRef Glob;
+  };
+
+  void readPatterns(StringRef Folder);
+  bool isIgnored(StringRef Path) const;
+
+  Machine &M;
+  FileCache &Cache;
+  StringRef Top, Shown;
+  ArrayRef<std::string> Excluded;
+  SmallVector<Pattern> Patterns;
+};
+
+} // namespace
+
+void Walker::readPatterns(StringRef Folder) {
+  std::string Name = joinPath(Folder, IgnoreFileName),
+              Path = joinPath(Top, Name);
+  requirePath(M.Run, Path, "'" + joinPath(Shown, Name) + "'");
+  const SourceFile &File = Cache.open(M, Path, joinPath(Shown, Name));
+  Node List = Cache.reader(M).readOne(File, FormatChoice::forProgram(Path));
+  if (List.isAbsent())
+    return;
+  for (Node Glob : requireKind(List, Kind::Array, IgnoreFileName).elements()) {
+    StringRef Text = requireKind(Glob, Kind::String, "a pattern").getString();
+    locating(Glob.loc(), [&] { checkGlob(Text); });
+    Text.consume_front("./");
+    Patterns.push_back(
+        {Folder.empty() ? 0 : Folder.size() + 1, Text.rtrim('/')});
+  }
+}
+
+bool Walker::isIgnored(StringRef Path) const {
+  return isExcluded(Excluded, Path) ||
+         llvm::any_of(Patterns, [&](const Pattern &P) {
+           return matchesGlob(P.Glob, Path.drop_front(P.Skip));
+         });
+}
+
+void Walker::walk(StringRef Folder) {
+  checkStack();
+  std::string Listed = joinPath(Top, Folder);
+
+  Folders.push_back(makeString(M.Memory, Folder));
+  ArrayRef<FolderEntry> Entries = Cache.list(Listed, joinPath(Shown, Folder));
+
+  size_t Outer = Patterns.size();
+  if (llvm::any_of(Entries, [](auto &E) { return E.Name == IgnoreFileName; }))
+    readPatterns(Folder);
+  for (const FolderEntry &E : Entries) {
+    std::string Path = joinPath(Folder, E.Name);
+    if (E.Name == IgnoreFileName || isIgnored(Path))
+      continue;
+    if (E.Kind == FileKind::Folder) {
+      if (!E.IsLink)
+        walk(Path);
+    } else if (formatOfPath(E.Name)) {
+      // Reading a pipe or a device might never end.
+      if (E.Kind == FileKind::Other)
+        fail("'" + joinPath(Shown, Path) + "' is not a regular file");
+      Files.push_back(makeString(M.Memory, Path));
+    }
+  }
+  Patterns.truncate(Outer);
+}
+
+FolderListing tony::walkFolder(BuildContext &Context, StringRef Folder,
+                               StringRef Shown,
+                               ArrayRef<std::string> Excluded) {
+  Walker W(Context, Folder, Shown, Excluded);
+  W.walk("");
+  Arena &A = Context.Main.Memory;
+  return {makeArray(A, {makeArray(A, W.Files), makeArray(A, W.Folders)})};
+}

@@ -1,0 +1,27 @@
+//===- Explain.cpp - The output of -explain -------------------------------===//
+
+#include "Jobs/Explain.h"
+#include "tony/IR/Locating.h"
+#include "tony/VM/Effects.h"
+
+using namespace tony;
+
+int tony::deliverExplanation(Session &S,
+                             function_ref<void(Explainer &)> Explain) {
+  StringRef Written = *S.Opts.Explain;
+  Explainer Why(S.Main,
+                locating(S.Files.openText(S.Main, "<arg>", Written).Start,
+                         [&] { return Path::parse(Written); }));
+
+  Explain(Why);
+  if (Why.Text.empty())
+    warn(S.Main.Warnings, {}, "nothing has the path '" + Written + "'");
+  // A folder is for documents, so that adding -explain to a command that names
+  // one shows the explanation and leaves the folder alone.
+  if (S.Out.plan().To != OutputPlan::Folder)
+    return S.Out.deliverText(Why.Text);
+  if (S.Out.hasFailed())
+    return 1;
+  check(writeStandardOutput(StringRef(Why.Text)));
+  return 0;
+}

@@ -1,0 +1,28 @@
+//===- Jobs.h - The jobs that a command line can ask for ------------------===//
+//
+// Each returns the exit status, or throws a Failure.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TONY_LIB_DRIVER_JOBS_JOBS_H
+#define TONY_LIB_DRIVER_JOBS_JOBS_H
+
+#include "Session.h"
+
+namespace tony {
+
+/// `build`, `eval`, and an input with no verb.
+int runBuildJob(Session &S);
+
+/// `view`, `match`, `patch`, `diff`, `get` and `list`.
+int runTreeJob(Session &S);
+
+/// `stack`.
+int runStackJob(Session &S);
+
+/// `-tags`.
+int listTags(Session &S);
+
+} // namespace tony
+
+#endif // TONY_LIB_DRIVER_JOBS_JOBS_H

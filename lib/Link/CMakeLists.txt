@@ -1,0 +1,1 @@
+tony_add_library(Link USES TonyLower)

@@ -1,0 +1,154 @@
+//===- Explainer.cpp - Where a value came from ----------------------------===//
+//
+//   web.yaml: spec.replicas = 5
+//     base/web.yaml:5:13: source: 1
+//     build.tony:17:19: patch: ".[replicas]"  (gives 5)
+//       build.tony:5:15: env sets replicas: 1  (overridden)
+//       profiles/prod.tony:2:11: layer sets replicas: 5
+//
+//===----------------------------------------------------------------------===//
+
+#include "tony/Link/Explainer.h"
+#include "tony/Emit/Writer.h"
+#include "tony/IR/NodeUtils.h"
+#include "tony/Link/Reachability.h"
+#include "tony/Lower/Eval.h"
+#include "tony/VM/Attempt.h"
+#include "tony/VM/Bytecode.h"
+
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/raw_ostream.h"
+
+using namespace tony;
+
+static std::string pathText(ArrayRef<Node> Keys) {
+  return Keys.empty() ? "$" : formatPath(Keys);
+}
+
+static std::string oneLine(Node N) {
+  if (N.isAbsent())
+    return N.hasTag() ? "!" + N.tag().str() : "!delete";
+  std::string Line;
+  llvm::raw_string_ostream OS(Line);
+  printBriefly(OS, N);
+  return OS.str();
+}
+
+/// Says what became of \p E, or returns "" if there is nothing to say.
+static std::string remarkOn(const Event &E) {
+  bool NeverRan = E.Given.hasCode() &&
+                  !E.Given.get(Node::Attachment::Code).isString() && !E.HasRun;
+  if (E.Kind == Event::Layer) {
+    if (NeverRan)
+      return E.IsOverridden ? "overridden, so it never ran" : "never ran";
+    return E.IsOverridden ? "overridden" : "";
+  }
+  if (NeverRan && E.IsOverridden)
+    return "replaced, so it never ran";
+  return equalNodes(E.Written, E.Given) ? "" : "gives " + oneLine(E.Given);
+}
+
+void Explainer::printEvent(const Event &E, ArrayRef<Node> Keys, bool IsRead) {
+  std::string What = E.Kind == Event::Source ? "source" : "patch",
+              Remark = remarkOn(E);
+  if (E.Kind == Event::Layer)
+    What = (E.Label.empty() ? "file" : E.Label.str()) + " sets " +
+           pathText(Keys.drop_back(std::min<size_t>(E.Above, Keys.size())));
+  llvm::raw_string_ostream(Text).indent(IsRead ? 4 : 2)
+      << M.Run.Sources.describe(E.Written.tagRange().Loc) << ": " << What
+      << ": " << oneLine(E.Written)
+      << (Remark.empty() ? "" : "  (" + Remark + ")") << '\n';
+  if (!IsRead && E.Home &&
+      (E.HasRun || !E.IsOverridden || E.Kind == Event::Patch))
+    printReads(E);
+}
+
+void Explainer::printHistory(const Trail &To, bool IsRead) {
+  // What was thrown away further up had no chance to set this value.
+  for (size_t Depth = 0; Depth != To.Keys.size(); ++Depth)
+    if (!To.Nodes[Depth].is(Kind::Merge))
+      for (const Event &E : historyOf(To.Nodes[Depth]))
+        if (E.IsOverridden && !E.Above &&
+            (E.Kind == Event::Layer || E.Given.hasCode()))
+          printEvent(E, ArrayRef<Node>(To.Keys).take_front(Depth), IsRead);
+  for (const Event &E : historyOf(To.Nodes.back()))
+    printEvent(E, To.Keys, IsRead);
+}
+
+/// Prints the history of each name that the code of \p E reads. It runs
+/// nothing.
+void Explainer::printReads(const Event &E) {
+  // A part of a patch or of an operator has no code of its own, so some is
+  // made.
+  Node Code;
+  attempt(M, Restraint::NoCells, [&] {
+    bool IsPart = E.Kind == Event::Patch || (E.HasRun && !E.Written.hasCode());
+    Code = IsPart ? lowerEval(M, E.Written, {.Live = true})
+           : E.Written.hasCode() && !E.Written.isContainer()
+               ? compiledCodeOf(M, *E.Home, E.Written)
+               : E.Written;
+  });
+  llvm::StringSet<> Listed;
+  forEachFunction(Code, [&](Node Function) {
+    forEachRead(M.Run, Function, [&](ArrayRef<StringRef> Names, bool) {
+      Cell *At = E.Home->Environment;
+      Trail To{{}, {At->Value}};
+      attempt(M, Restraint::NoCells, [&] {
+        for (StringRef Name : Names) {
+          if (!(At = childNamed(M, *At, Name)))
+            return;
+          To.Keys.push_back(Node::string(Name));
+          To.Nodes.push_back(At->Value);
+        }
+      });
+      if (!To.Keys.empty() && Listed.insert(formatPath(To.Keys)).second)
+        printHistory(To, /*IsRead=*/true);
+    });
+  });
+}
+
+void Explainer::printValue(StringRef Heading, const Trail &To, Node Value) {
+  Text += Heading.str() + ": " + pathText(To.Keys) + " = " +
+          writeToString(Value, {.Syntax = Format::YAML, .Wire = true});
+  printHistory(To, /*IsRead=*/false);
+}
+
+void Explainer::explain(StringRef Heading, Node Root) {
+  Wanted.forEach(Root, [&](Node Value, ArrayRef<Node> Keys) {
+    Trail To{{Keys.begin(), Keys.end()}, {Root}};
+    for (Node Key : Keys)
+      To.Nodes.push_back(childUnder(To.Nodes.back(), Key));
+    printValue(Heading, To, Value);
+    return true;
+  });
+}
+
+bool Explainer::namesOneValue() const {
+  return !Wanted.steps().empty() &&
+         llvm::all_of(Wanted.steps(), [](const PathStep &Step) {
+           return Step.Kind == PathStep::Field || Step.Kind == PathStep::Index;
+         });
+}
+
+void Explainer::explain(StringRef Heading, Cell &Root,
+                        function_ref<Node(Node)> Finish) {
+  Cell *At = &Root;
+  Trail To;
+  for (const PathStep &Step : Wanted.steps()) {
+    Cell &Parent = *At;
+    if (Step.Kind == PathStep::Field)
+      At = childNamed(M, Parent, Step.Name);
+    else if (Node List = shapeOf(M, Parent);
+             List.isArray() && Step.Position < List.size())
+      At = &childAt(M, Parent, Step.Position);
+    else
+      At = nullptr;
+    if (!At)
+      return;
+    To.Keys.push_back(At->Key);
+    To.Nodes.push_back(Parent.Value);
+  }
+  To.Nodes.push_back(force(M, *At));
+  if (!To.Nodes.back().isAbsent())
+    printValue(Heading, To, Finish(To.Nodes.back()));
+}

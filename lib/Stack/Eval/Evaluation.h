@@ -1,0 +1,84 @@
+//===- Evaluation.h - One thread's work on a catalog ----------------------===//
+
+#ifndef TONY_LIB_STACK_EVAL_EVALUATION_H
+#define TONY_LIB_STACK_EVAL_EVALUATION_H
+
+#include "Eval/Instance.h"
+#include "Load/Catalog.h"
+
+namespace tony::stack {
+
+/// The outputs of one Terraform component.
+struct Outputs {
+  /// From name to value, or Absent if there is no state.
+  Node Values;
+  /// Where the state is, for messages.
+  std::string Place;
+};
+
+/// What backends and stores have given, so that each thing is fetched once.
+struct RemoteResults {
+  /// By stack and component.
+  llvm::StringMap<Outputs> States, ProgramOutputs;
+  llvm::StringMap<const Component *> Targets;
+  /// By store and key.
+  llvm::StringMap<std::optional<std::string>> Stored;
+};
+
+/// Holds the cells of components, and all else that running functions changes.
+class Evaluation {
+public:
+  Evaluation(Machine &M, Catalog &Manifests, const StackOptions &Options);
+
+  /// Returns the one instance of \p C that names its stack, and that functions
+  /// look up.
+  Instance &plainInstance(const Component &C);
+  /// Make an instance in which nothing has run.
+  Instance &newInstance(const Component &C, Instance::Purpose For) {
+    return Instances.emplace_back(*this, C, For);
+  }
+  Instance &newInstance(Node Document) {
+    return Instances.emplace_back(*this, Document);
+  }
+
+  /// The lowest scope of \p Section for the components of the type of \p C, or
+  /// Absent.
+  Node outerScope(const Component &C, Field Section);
+
+  /// Returns the entry named \p Name of the project's `stores`, or null.
+  Cell *findStore(StringRef Name);
+
+  /// Returns \p Text, which is source, as a template that waits.
+  Node asTemplate(Node Text);
+
+  /// Whether a function with an effect has run, so that a value may be a
+  /// secret.
+  bool mayHoldSecrets() const {
+    return !Code.CodeWithEffects.empty() ||
+           !Manifests.runner().CodeWithEffects.empty();
+  }
+
+  Machine &M;
+  Catalog &Manifests;
+  const Project &Config;
+  const StackOptions &Options;
+  Runner Code;
+  RemoteResults Remote;
+
+  /// The template data of a component, with every field waiting.
+  Node WaitingFields;
+  /// The layer that takes `type` and `inherits` out of the metadata beneath it.
+  Node NotInherited;
+
+private:
+  std::deque<Instance> Instances;
+  llvm::DenseMap<const Component *, Instance *> Plain;
+  llvm::DenseMap<std::tuple<const Manifest *, const char *, unsigned>, Node>
+      OuterScopes;
+  llvm::DenseMap<const char *, Node> Templates;
+  Cell *ProjectFile = nullptr;
+};
+
+} // namespace tony::stack
+
+#endif // TONY_LIB_STACK_EVAL_EVALUATION_H

@@ -1,0 +1,134 @@
+//===- Context.cpp - Templates that run as a file is read -----------------===//
+//
+// What comes out is ordinary source, so none of it is marked as data.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Load/Layer.h"
+#include "tony/IR/NodeBuilder.h"
+#include "tony/Lower/Eval.h"
+#include "tony/Lower/Template.h"
+#include "tony/VM/Attempt.h"
+#include "tony/VM/Bytecode.h"
+#include "tony/VM/Text.h"
+
+using namespace tony;
+using namespace tony::stack;
+
+namespace {
+
+class ContextRenderer {
+public:
+  ContextRenderer(Loader &Load, const ReadContext &Context)
+      : Load(Load), M(Load.M), IgnoreMissing(Context.IgnoreMissing ||
+                                             Load.Code.Settings.IgnoreMissing),
+        Data(*Load.Code
+                  .makeScope(Context.Data.isAbsent() ? makeObject(M.Memory, {})
+                                                     : Context.Data)
+                  .Environment) {}
+
+  Node renderTree(Node N);
+  const SourceFile &renderFile(const SourceFile &File);
+
+private:
+  Node compile(Node String, bool KeepsType);
+  Node render(Node String, bool KeepsType);
+  Node renderKeys(Node Map);
+
+  Loader &Load;
+  Machine &M;
+  bool IgnoreMissing;
+  Cell &Data;
+};
+
+} // namespace
+
+Node ContextRenderer::compile(Node String, bool KeepsType) {
+  auto Key = std::tuple(String.getString().data(), IgnoreMissing, KeepsType);
+  if (auto Known = Load.ContextTemplates.find(Key);
+      Known != Load.ContextTemplates.end())
+    return Known->second;
+  FunctionBuilder B(M, String.loc(), 0);
+  Operand Result =
+      lowerTemplate(B, String,
+                    {IgnoreMissing, KeepsType ? TemplateOptions::KeepAnyType
+                                              : TemplateOptions::Printed});
+  return Load.ContextTemplates[Key] = B.finish(Result, "context");
+}
+
+static Node asSource(Arena &A, Node N) {
+  N = N.without(Node::Data);
+  return N.isContainer()
+             ? mapChildrenKeepingStyle(
+                   A, N, [&](Node Child, size_t) { return asSource(A, Child); })
+             : N;
+}
+
+Node ContextRenderer::render(Node String, bool KeepsType) {
+  if (!String.getString().contains("{{"))
+    return String;
+  Node Value = M.evaluate(compile(String.bare(), KeepsType), Data);
+  return asSource(M.Memory, Value)
+      .withLoc(String.loc())
+      .withTag(M.Memory, String.tag(), String.tagRange().Loc);
+}
+
+Node ContextRenderer::renderKeys(Node Map) {
+  if (llvm::none_of(Map.entries(),
+                    [](Entry E) { return E.name().contains("{{"); }))
+    return Map;
+  ObjectBuilder Result;
+  for (Entry E : Map.entries())
+    if (!Result.insert(render(E.Key, /*KeepsType=*/false), E.Value))
+      fail(E.Key.loc(),
+           "with this context, two keys of this mapping become equal");
+  return inheritAttachments(M.Memory, Map, Result.finish(M.Memory));
+}
+
+Node ContextRenderer::renderTree(Node N) {
+  if (N.hasTag() && !findLabel(N.tag(), "literal").Text.empty())
+    return N;
+  if (N.isString())
+    return render(N, /*KeepsType=*/!N.hasTag());
+  if (!N.isContainer())
+    return N;
+  N = mapChildrenKeepingStyle(
+      M.Memory, N, [&](Node Child, size_t) { return renderTree(Child); });
+  return N.isObject() ? renderKeys(N) : N;
+}
+
+const SourceFile &ContextRenderer::renderFile(const SourceFile &File) {
+  Node Function =
+      compile(Node::string(File.Text, File.Start), /*KeepsType=*/false);
+  PaddedText Text = M.Memory.savePadded(M.evaluate(Function, Data).getString());
+  ReadOptions Options = readOptionsOf(M);
+  // A template that reads the process environment may have printed a secret.
+  return Reader(M.Run.Sources, M.Memory, M.Warnings, Options)
+      .open(File.Name + " (as rendered)", Text,
+            /*Secret=*/CompiledFunction(Function).effects());
+}
+
+Node stack::readWithContext(Loader &Load, const SourceFile &File,
+                            const ReadContext &Context) {
+  Machine &M = Load.M;
+  bool MayBeText =
+      !Context.SkipTemplates &&
+      StringRef(File.Name).take_back(5).equals_insensitive(".tmpl") &&
+      File.Text.contains("{{");
+  // A template that is no YAML until it is rendered is kept as null.
+  Node Document = Load.Parsed.find(File.Name);
+  if (Document.isAbsent() || (!MayBeText && !Document.isObject())) {
+    Attempt Read =
+        attempt(M, Restraint::None, [&] { Document = parseFile(M, File); });
+    if (Read.Error && MayBeText)
+      Document = Node::null();
+    else
+      Read.replay(M);
+    Load.Parsed.add(M.Memory, File.Name, Document);
+  }
+  if (MayBeText && !Document.isObject())
+    return parseFile(M, ContextRenderer(Load, Context).renderFile(File));
+  if (Context.SkipTemplates || Context.Data.isAbsent() || Document.isAbsent())
+    return Document;
+  return ContextRenderer(Load, Context).renderTree(Document);
+}

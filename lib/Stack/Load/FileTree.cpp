@@ -1,0 +1,265 @@
+//===- FileTree.cpp - The files of a project ------------------------------===//
+
+#include "Load/FileTree.h"
+#include "Functions/Written.h"
+#include "tony/IR/Glob.h"
+#include "tony/VM/Effects.h"
+#include "tony/VM/Text.h"
+
+#include "llvm/ADT/SmallString.h"
+#include "llvm/Support/Path.h"
+
+using namespace tony;
+using namespace tony::stack;
+
+bool stack::isRemote(StringRef Path) {
+  return Path.contains("://") || Path.contains("::");
+}
+
+bool stack::isBesideFile(StringRef Path) {
+  return startsWith(Path, "./") || startsWith(Path, "../");
+}
+
+bool stack::isGlob(StringRef Path) {
+  return Path.find_first_of("*?[{") != StringRef::npos;
+}
+
+StringRef stack::folderOf(StringRef Path) {
+  StringRef Folder = llvm::sys::path::parent_path(Path);
+  return Folder.empty() ? "." : Folder;
+}
+
+StringRef stack::withoutExtension(StringRef Path) {
+  for (StringRef Extension :
+       {".yaml.tmpl", ".yml.tmpl", ".tmpl", ".yaml", ".yml", ".tony", ".json"})
+    if (Path.take_back(Extension.size()).equals_insensitive(Extension))
+      return Path.drop_back(Extension.size());
+  return Path;
+}
+
+Node stack::parseFile(Machine &M, const SourceFile &File) {
+  ReadOptions Options = readOptionsOf(M);
+  Format Syntax = formatOfPath(File.Name).value_or(Format::YAML);
+  return Reader(M.Run.Sources, M.Memory, M.Warnings, Options)
+      .readOne(File, FormatChoice::exactly(Syntax));
+}
+
+//===--- Globs ------------------------------------------------------------===//
+
+/// Adds to \p Patterns each choice that the braces of \p Pattern offer.
+static void expandBraces(const std::string &Pattern,
+                         std::vector<std::string> &Patterns) {
+  constexpr size_t MostPatterns = 4096;
+  checkStack();
+  // The opening brace, the commas that are its own, and the closing one.
+  SmallVector<size_t> Marks;
+  size_t Depth = 0;
+  for (size_t I = 0; I < Pattern.size() && (Depth || Marks.empty()); ++I) {
+    char C = Pattern[I];
+    I += C == '\\';
+    Depth += C == '{';
+    if (Depth == 1 && (C == '{' || C == ',' || C == '}'))
+      Marks.push_back(I);
+    Depth -= Depth && C == '}';
+  }
+  if (Depth)
+    fail("a glob has a '{' with no '}'");
+  if (Patterns.size() == MostPatterns)
+    fail("the braces of a glob make more than " + Twine(MostPatterns) +
+         " patterns");
+  if (Marks.empty())
+    return Patterns.push_back(Pattern);
+  StringRef Text = Pattern;
+  for (size_t I = 1; I != Marks.size(); ++I)
+    expandBraces((Text.take_front(Marks[0]) +
+                  Text.slice(Marks[I - 1] + 1, Marks[I]) +
+                  Text.substr(Marks.back() + 1))
+                     .str(),
+                 Patterns);
+}
+
+/// Visits the steps of each choice of \p Pattern, in the form that Glob.h
+/// takes.
+static void forEachChoice(
+    StringRef Pattern,
+    function_ref<void(ArrayRef<StringRef> Steps, bool IsAbsolute)> Visit) {
+  std::vector<std::string> Choices;
+  expandBraces(Pattern.str(), Choices);
+  for (std::string &Choice : Choices) {
+    for (size_t At = Choice.find("[!"); At != std::string::npos;
+         At = Choice.find("[!", At))
+      Choice[At + 1] = '^';
+    SmallVector<StringRef> Steps;
+    StringRef(Choice).split(Steps, '/', -1, /*KeepEmpty=*/false);
+    llvm::erase_if(Steps, [](StringRef Step) { return Step == "."; });
+    auto BothAny = [](StringRef A, StringRef B) {
+      return A == "**" && B == "**";
+    };
+    Steps.erase(std::unique(Steps.begin(), Steps.end(), BothAny), Steps.end());
+    if (!Steps.empty() && Steps.back() == "**")
+      Steps.push_back("*");
+    for (StringRef Step : Steps)
+      checkGlob(Step);
+    if (!Steps.empty())
+      Visit(Steps, startsWith(Choice, "/"));
+  }
+}
+
+/// An extension fits in any letter case.
+static bool matchesName(StringRef Step, StringRef Name) {
+  StringRef Stem = withoutExtension(Name);
+  return matchesGlob(Step, Name) ||
+         (Stem.size() != Name.size() &&
+          matchesGlob(Step, Stem.str() + Name.substr(Stem.size()).lower()));
+}
+
+static bool matchesSteps(ArrayRef<StringRef> Steps, ArrayRef<StringRef> Names) {
+  // Whether the steps so far fit the first I names.
+  SmallVector<bool> Fits(Names.size() + 1);
+  Fits[0] = true;
+  for (StringRef Step : Steps) {
+    if (Step == "**") {
+      std::fill(llvm::find(Fits, true), Fits.end(), true);
+      continue;
+    }
+    for (size_t I = Names.size(); I; --I)
+      Fits[I] = Fits[I - 1] && matchesName(Step, Names[I - 1]);
+    Fits[0] = false;
+  }
+  return Fits.back();
+}
+
+bool stack::matchesPathGlob(StringRef Pattern, StringRef Path) {
+  SmallVector<StringRef> Names;
+  Path.split(Names, '/');
+  bool Matches = false;
+  forEachChoice(Pattern, [&](ArrayRef<StringRef> Steps, bool) {
+    Matches = Matches || matchesSteps(Steps, Names);
+  });
+  return Matches;
+}
+
+static std::string childOf(const std::string &Folder, StringRef Name) {
+  return ((Folder == "."   ? ""
+           : Folder == "/" ? "/"
+                           : Folder + "/") +
+          Name)
+      .str();
+}
+
+void FileTree::walk(const std::string &Folder, ArrayRef<StringRef> Steps,
+                    std::vector<std::string> &Found) {
+  checkStack();
+  StringRef Step = Steps[0];
+  ArrayRef<StringRef> Rest = Steps.drop_front();
+  if (!Rest.empty() && !isGlob(Step) && !Step.contains('\\'))
+    return walk(join(Folder, Step), Rest, Found);
+  if (Step == "**")
+    walk(Folder, Rest, Found);
+  for (const FolderEntry &Next : list(Folder)) {
+    if (Next.Kind != (Rest.empty() ? FileKind::File : FileKind::Folder) ||
+        !matchesName(Step, Next.Name))
+      continue;
+    std::string Path = childOf(Folder, Next.Name);
+    if (Rest.empty()) {
+      Found.push_back(std::move(Path));
+    } else if (Step != "**" || !Next.IsLink) {
+      walk(Path, Step == "**" ? Steps : Rest, Found);
+    } else if (std::string Real = M.Run.World.realPath(Path);
+               !llvm::is_contained(LinksEntered, Real) &&
+               !startsWith(M.Run.World.realPath(Folder) + "/", Real + "/")) {
+      LinksEntered.push_back(Real);
+      walk(Path, Steps, Found);
+      LinksEntered.pop_back();
+    }
+  }
+}
+
+static bool comesFirstInWalk(StringRef A, StringRef B) {
+  while (A.contains('/') && B.contains('/')) {
+    auto [FolderOfA, RestOfA] = A.split('/');
+    auto [FolderOfB, RestOfB] = B.split('/');
+    if (FolderOfA != FolderOfB)
+      return FolderOfA < FolderOfB;
+    A = RestOfA;
+    B = RestOfB;
+  }
+  return std::pair(A.contains('/'), A) < std::pair(B.contains('/'), B);
+}
+
+std::vector<std::string> FileTree::glob(StringRef Folder, StringRef Pattern) {
+  std::vector<std::string> Found;
+  forEachChoice(Pattern, [&](ArrayRef<StringRef> Steps, bool IsAbsolute) {
+    walk(IsAbsolute ? "/" : Folder.str(), Steps, Found);
+  });
+  for (std::string &Path : Found)
+    Path = absolute(Path);
+  llvm::sort(Found, comesFirstInWalk);
+  Found.erase(std::unique(Found.begin(), Found.end()), Found.end());
+  for (std::string &Path : Found)
+    Path = join(".", Path);
+  return Found;
+}
+
+//===--- Paths ------------------------------------------------------------===//
+
+FileTree::FileTree(Machine &M, FileCache &Cache)
+    : M(M), Working(M.Run.World.realPath(".")), Cache(Cache) {}
+
+std::string FileTree::absolute(StringRef Path) const {
+  llvm::SmallString<256> Whole(startsWith(Path, "/") ? "" : StringRef(Working));
+  llvm::sys::path::append(Whole, Path);
+  llvm::sys::path::remove_dots(Whole, /*remove_dot_dot=*/true);
+  return Whole.str().str();
+}
+
+static std::optional<std::string> stepsBetween(StringRef Folder,
+                                               StringRef Path) {
+  if (Path == Folder)
+    return ".";
+  if (Path.consume_front(Folder.rtrim('/')) && Path.consume_front("/"))
+    return Path.str();
+  return std::nullopt;
+}
+
+std::string FileTree::join(StringRef Folder, StringRef Path) const {
+  if (Path.contains('\0'))
+    fail("a path cannot hold the character U+0000");
+  std::string Whole = absolute(
+      startsWith(Path, "/") ? Path.str() : (Folder + "/" + Path).str());
+  return stepsBetween(Working, Whole).value_or(Whole);
+}
+
+std::optional<std::string> FileTree::pathUnder(StringRef Folder,
+                                               StringRef Path) const {
+  if (std::optional<std::string> Steps =
+          stepsBetween(absolute(Folder), absolute(Path)))
+    return Steps;
+  return stepsBetween(M.Run.World.realPath(Folder), M.Run.World.realPath(Path));
+}
+
+//===--- Reading ----------------------------------------------------------===//
+
+ArrayRef<FolderEntry> FileTree::list(StringRef Folder) {
+  return isFolder(Folder) ? Cache.list(Folder, Folder)
+                          : ArrayRef<FolderEntry>();
+}
+
+const SourceFile &FileTree::open(StringRef Path, SourceRange Range,
+                                 StringRef Subject) {
+  return *locating(Range, [&] {
+    if (!Cache.isOpen(Path)) {
+      Uses.push_back({Path.str(), Range, Subject});
+      requirePath(M.Run, Path, "'" + Path + "'");
+      M.beforeReading();
+    }
+    return &Cache.open(M, Path, Path);
+  });
+}
+
+StringRef FileTree::readBytes(StringRef Path, SourceRange Range,
+                              StringRef Subject) {
+  Uses.push_back({Path.str(), Range, Subject});
+  return locating(Range,
+                  [&] { return readFile(M, Path, "'" + Path + "'").str(); });
+}

@@ -1,0 +1,90 @@
+//===- FileTree.h - The files of a project --------------------------------===//
+//
+// A path is *tidy* if it has no `.` or `..` step and is relative exactly when
+// it lies under the working folder, which itself is `.`. So one file has one
+// name, and that name is fit for a message.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TONY_LIB_STACK_LOAD_FILETREE_H
+#define TONY_LIB_STACK_LOAD_FILETREE_H
+
+#include "tony/Link/FileCache.h"
+
+namespace tony::stack {
+
+/// Whether \p Path is a URL, or a source in the style of `git::…`.
+bool isRemote(StringRef Path);
+
+/// Whether \p Path starts with `./` or `../`.
+bool isBesideFile(StringRef Path);
+
+bool isGlob(StringRef Path);
+
+/// Whether all of \p Path fits \p Pattern, in which `**` and `{a,b}` work too.
+bool matchesPathGlob(StringRef Pattern, StringRef Path);
+
+/// The folder that holds the tidy \p Path.
+StringRef folderOf(StringRef Path);
+
+/// Returns \p Path without `.yaml`, `.yml.tmpl` or the like, in any letter
+/// case.
+StringRef withoutExtension(StringRef Path);
+
+class FileTree {
+public:
+  FileTree(Machine &M, FileCache &Cache);
+
+  /// Returns \p Path, seen from \p Folder if it is relative, tidied.
+  std::string join(StringRef Folder, StringRef Path) const;
+  std::string absolute(StringRef Path) const;
+  /// Returns the steps from \p Folder down to \p Path, if there are such.
+  std::optional<std::string> pathUnder(StringRef Folder, StringRef Path) const;
+
+  bool isFile(StringRef Path) { return Cache.kindOf(Path) == FileKind::File; }
+  bool isFolder(StringRef Path) {
+    return Cache.kindOf(Path) == FileKind::Folder;
+  }
+  /// The entries of \p Folder in byte order; none if it is no folder.
+  ArrayRef<FolderEntry> list(StringRef Folder);
+
+  /// The files that \p Pattern names from \p Folder: each folder's own in byte
+  /// order, and then those of its subfolders.
+  std::vector<std::string> glob(StringRef Folder, StringRef Pattern);
+
+  /// Reads a file that the user named, which is no effect.
+  const SourceFile &openArgument(StringRef Path) {
+    return Cache.open(M, Path, Path);
+  }
+  /// Reads a file that \p Subject, at \p Range, asks for.
+  const SourceFile &open(StringRef Path, SourceRange Range, StringRef Subject);
+  /// The exact bytes of such a file.
+  StringRef readBytes(StringRef Path, SourceRange Range, StringRef Subject);
+
+  struct Use {
+    std::string Path;
+    SourceRange Range;
+    StringRef Subject;
+  };
+  /// The files that were read because another asked for them.
+  ArrayRef<Use> uses() const { return Uses; }
+
+private:
+  void walk(const std::string &Folder, ArrayRef<StringRef> Steps,
+            std::vector<std::string> &Found);
+
+  Machine &M;
+  std::string Working;
+  FileCache &Cache;
+  std::vector<Use> Uses;
+  /// The real paths of the linked folders that a walk is inside.
+  std::vector<std::string> LinksEntered;
+};
+
+/// Returns the one document of \p File, which is YAML unless its name says
+/// otherwise, or Absent.
+Node parseFile(Machine &M, const SourceFile &File);
+
+} // namespace tony::stack
+
+#endif // TONY_LIB_STACK_LOAD_FILETREE_H

@@ -1,0 +1,306 @@
+//===- Project.cpp - The project file, `atmos.yaml` -----------------------===//
+//
+// The merged file sits in a cell like any document, so a tag in a key that is
+// never read does no harm.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Load/Project.h"
+#include "Functions/Written.h"
+#include "tony/IR/Format.h"
+#include "tony/IR/NodeBuilder.h"
+#include "tony/VM/Effects.h"
+
+#include "llvm/Support/Path.h"
+
+using namespace tony;
+using namespace tony::stack;
+
+static std::optional<std::string> variable(Machine &M, StringRef Name) {
+  std::optional<std::string> Value = M.Run.World.getVariable(Name);
+  return Value && !Value->empty() ? Value : std::nullopt;
+}
+
+static std::string findProjectFile(Machine &M, FileTree &Files,
+                                   const StackOptions &Options) {
+  std::vector<std::string> Folders;
+  if (Options.BasePath)
+    Folders.push_back(*Options.BasePath);
+  if (std::optional<std::string> Given = variable(M, "ATMOS_CLI_CONFIG_PATH"))
+    Folders.push_back(*Given);
+  std::string Input = Files.absolute(Options.Input);
+  for (const std::string &Start :
+       {Files.isFolder(Input) ? Input : folderOf(Input).str(),
+        Files.absolute(".")})
+    for (StringRef Folder = Start; !Folder.empty();
+         Folder = llvm::sys::path::parent_path(Folder))
+      Folders.push_back(Folder.str());
+
+  for (const std::string &Folder : Folders)
+    for (StringRef Name : {"atmos.yaml", ".atmos.yaml"})
+      if (std::string Path = Files.join(Folder, Name); Files.isFile(Path))
+        return Path;
+  return "";
+}
+
+/// Makes each tagged node wait. Only `!env` can run.
+static Node deferTags(Arena &A, Node N) {
+  if (N.hasTag())
+    return Deferred{N.tag() == "env" ? Deferred::Ordinary
+                                     : Deferred::Unsupported}
+        .attachTo(A, N, PendingScalar);
+  if (!N.has(Node::HasTags))
+    return N;
+  return mapLayer(A, N,
+                  [&](Node Child, size_t) { return deferTags(A, Child); });
+}
+
+/// Appends the layers of one file: its imports, and then itself.
+void Project::gather(const std::string &Path, const SourceFile &Source,
+                     SmallVectorImpl<Node> &Layers) {
+  Node Body = parseFile(M, Source);
+  if (Body.isAbsent() || Body.isNull())
+    return;
+  if (!Body.isObject() || Body.hasTag())
+    fail(Body.tagRange(),
+         "a project file must be one mapping, not " + describe(Body));
+  Body = deferTags(M.Memory, Body);
+
+  Node Imports = force(M, *Code.makeScope(Body.lookup("import")).Environment);
+  if (Imports.isString())
+    Imports = makeArray(M.Memory, Imports);
+  if (!Imports.isArray() && !Imports.isAbsent() && !Imports.isNull())
+    fail(Imports.loc(), "'import' must be a list, not " + describe(Imports));
+  Reading.push_back(Path);
+  for (size_t I = 0; Imports.isArray() && I != Imports.size(); ++I) {
+    Node Entry = Imports.elements()[I];
+    if (!Entry.isString())
+      fail(Entry.loc(), "an import of a project file must be a string, not " +
+                            describe(Entry));
+    StringRef Written = Entry.getString();
+    if (isRemote(Written))
+      fail(Entry.loc(), "a remote import is not supported");
+    std::string Pattern = Written.str();
+    if (Files.isFolder(Files.join(folderOf(Path), Written)))
+      Pattern += "/**/*";
+    if (withoutExtension(Pattern).size() == Pattern.size())
+      Pattern += "{,.yaml,.yml}";
+    std::vector<std::string> Found = locating(
+        Entry.loc(), [&] { return Files.glob(folderOf(Path), Pattern); });
+    if (Found.empty())
+      warn(M.Warnings, Entry.loc(), "this import names no file");
+    for (const std::string &Next : Found) {
+      if (llvm::is_contained(Reading, Next) || !formatOfPath(Next))
+        continue;
+      if (Reading.size() > M.Run.Max.ImportDepth)
+        fail(Entry.loc(), "imports nest more than " +
+                              Twine(M.Run.Max.ImportDepth) +
+                              " deep; -max-imports sets the limit");
+      gather(Next, Files.open(Next, Entry.loc(), "import"), Layers);
+    }
+  }
+  Reading.pop_back();
+  Layers.push_back(Body);
+}
+
+//===--- Reading keys -----------------------------------------------------===//
+
+Cell *Project::find(StringRef Keys) const {
+  Cell *At = Root ? cellAt(M, *Root, Keys) : nullptr;
+  return At && !At->Value.isBare(Kind::Null) ? At : nullptr;
+}
+
+Node Project::getWritten(StringRef Keys) const {
+  Cell *At = find(Keys);
+  return At ? At->Value : Node::absent();
+}
+
+Node Project::get(StringRef Keys) const {
+  Cell *At = find(Keys);
+  Node Found = At ? force(M, *At) : Node::absent();
+  return Found.isNull() ? Node::absent() : Found;
+}
+
+Node Project::getAs(StringRef Keys, Kind Wanted) const {
+  Node Value = get(Keys);
+  if (Value.isString() && Value.empty())
+    return Node::absent();
+  if (!Value.isAbsent() && !Value.is(Wanted))
+    fail(Value.loc(), "'" + Keys + "' must be " + describe(Wanted) + ", not " +
+                          describe(Value));
+  return Value;
+}
+
+std::string Project::getText(StringRef Keys, StringRef Otherwise) const {
+  Node Value = getAs(Keys, Kind::String);
+  return (Value.isAbsent() ? Otherwise : Value.getString()).str();
+}
+
+/// `!env` gives strings, so a flag may be one.
+bool Project::getFlag(StringRef Keys, bool Otherwise) const {
+  if (std::string Text = textOfValue(M, get(Keys));
+      Text == "true" || Text == "false")
+    return Text == "true";
+  Node Value = getAs(Keys, Kind::Bool);
+  return Value.isAbsent() ? Otherwise : Value.getBool();
+}
+
+void Project::getGlobs(StringRef Keys, std::vector<std::string> &Globs) const {
+  Node List = getAs(Keys, Kind::Array);
+  if (List.isAbsent() || List.empty())
+    return;
+  Globs.clear();
+  for (Node Glob : List.elements()) {
+    if (!Glob.isString())
+      fail(Glob.loc(),
+           "'" + Keys + "' must hold strings, not " + describe(Glob));
+    locating(Glob.loc(), [&] { matchesPathGlob(Glob.getString(), ""); });
+    Globs.push_back(Glob.getString().str());
+  }
+}
+
+void Project::refuseUnsupported() const {
+  auto Refuse = [&](StringRef Keys, StringRef What) {
+    fail(getWritten(Keys).tagRange(),
+         "'" + Keys + "' " + What + " is not supported");
+  };
+  Node Delimiters = getAs("templates.settings.delimiters", Kind::Array);
+  if (!Delimiters.isAbsent() && !Delimiters.empty() &&
+      textOfValue(M, Delimiters) != R"(["{{","}}"])")
+    Refuse("templates.settings.delimiters", "other than '{{' and '}}'");
+  if (!getFlag("stacks.inherit.metadata", true))
+    Refuse("stacks.inherit.metadata", "set to false");
+  if (getText("components.terraform.workspace.prefix_separator", "-") != "-")
+    Refuse("components.terraform.workspace.prefix_separator", "other than '-'");
+}
+
+void Project::readSettings(const std::optional<std::string> &GivenBase) {
+  refuseUnsupported();
+  BasePath = GivenBase ? Files.join(".", *GivenBase)
+                       : Files.join(folderOf(File), getText("base_path", "."));
+  // The base path becomes the root, so a project file must not widen it at
+  // will.
+  if (!GivenBase && (M.Run.Denied & FileEffect) &&
+      leavesProject(M.Run, BasePath)) {
+    M.Run.Projects.back().clear();
+    locating(getWritten("base_path").loc(),
+             [&] { requirePath(M.Run, BasePath, "'base_path'"); });
+  }
+  StacksFolder = Files.join(BasePath, getText("stacks.base_path", "stacks"));
+  getGlobs("stacks.included_paths", Included);
+  getGlobs("stacks.excluded_paths", Excluded);
+  if (Node Text = getAs("stacks.name_template", Kind::String); !Text.isAbsent())
+    NameTemplate = deferTemplate(M.Memory, Text);
+  NamePattern = getAs("stacks.name_pattern", Kind::String);
+
+  TemplatesEnabled = getFlag("templates.settings.enabled", false);
+  Code.Settings.IgnoreMissing =
+      getFlag("templates.settings.ignore_missing_template_values", false);
+  if (Node Count = get("templates.settings.evaluations"); !Count.isAbsent())
+    if (StringRef(textOfValue(M, Count))
+            .getAsInteger(10, Code.Settings.Evaluations))
+      fail(Count.loc(), "'templates.settings.evaluations' must be an integer");
+
+  Command = getWritten("components.terraform.command");
+  WorkspacesEnabled = getFlag("components.terraform.workspaces_enabled", true);
+  GeneratesBackendFile =
+      getFlag("components.terraform.auto_generate_backend_file", false);
+  Reconfigures = getFlag("components.terraform.init_run_reconfigure", false);
+
+  Env = getWritten("env");
+  if (!Env.isAbsent() && !isPlainMap(Env))
+    fail(Env.tagRange(), "'env' must be a mapping, not " + describe(Env));
+  if (Node GitHub = getWritten("integrations.github");
+      !GitHub.isAbsent() && !(isPlainMap(GitHub) && GitHub.empty())) {
+    auto Under = [&](StringRef Key, Node Value) {
+      return makeObject(M.Memory, Entry{Node::string(Key), Value},
+                        GitHub.loc());
+    };
+    Settings = Under("integrations", Under("github", GitHub));
+  }
+}
+
+void Project::placeWithoutFile(StringRef Input,
+                               const std::optional<std::string> &GivenBase) {
+  Excluded = {"**/_defaults.*", "catalog/**", "mixins/**"};
+  std::string Start =
+      Files.absolute(Files.isFolder(Input) ? Input : folderOf(Input));
+  StringRef Named = Start;
+  while (!Named.empty() && llvm::sys::path::filename(Named) != "stacks")
+    Named = llvm::sys::path::parent_path(Named);
+
+  if (GivenBase) {
+    BasePath = Files.join(".", *GivenBase);
+    StacksFolder = Files.isFolder(Files.join(BasePath, "stacks"))
+                       ? Files.join(BasePath, "stacks")
+                       : BasePath;
+  } else if (!Named.empty()) {
+    StacksFolder = Files.join(".", Named);
+    BasePath = Files.join(Named, "..");
+  } else if (Files.isFolder(Files.join(Input, "stacks"))) {
+    StacksFolder = Files.join(Input, "stacks");
+    BasePath = Input.str();
+  } else {
+    StacksFolder = Files.join(".", Start);
+    BasePath = Files.join(".", ".");
+  }
+}
+
+Project::Project(Runner &Code, FileTree &Files, const StackOptions &Options)
+    : File(findProjectFile(Code.M, Files, Options)), Code(Code), M(Code.M),
+      Files(Files), GivenStrategy(Options.Strategy) {
+  std::optional<std::string> GivenBase =
+      Options.BasePath ? Options.BasePath : variable(M, "ATMOS_BASE_PATH");
+  if (Options.BasePath && !Files.isFolder(Files.join(".", *Options.BasePath)))
+    fail("the base path '" + *Options.BasePath + "' is not a folder");
+
+  // Until the base path is known, the project is the folder of its file.
+  M.Run.Projects.push_back(folderOf(File).str());
+  if (File.empty()) {
+    placeWithoutFile(Files.join(".", Options.Input), GivenBase);
+  } else {
+
+    SmallVector<Node> Layers{makeObject(M.Memory, {})};
+    for (StringRef Fragments :
+         {"atmos.d/**/*.{yaml,yml}", ".atmos.d/**/*.{yaml,yml}"})
+      for (const std::string &Path : Files.glob(folderOf(File), Fragments))
+        gather(Path, Files.open(Path, {}, "atmos.d"), Layers);
+    gather(File, Files.openArgument(File), Layers);
+    Scope &Home = Code.makeScope(makeObject(M.Memory, {}));
+    Value = mergeLayers(M.Memory, MergeRule::Replace, Layers);
+    Root = &setDocument(M, Home, Value);
+    readSettings(GivenBase);
+  }
+  ModulesFolder = Files.join(BasePath, getText("components.terraform.base_path",
+                                               "components/terraform"));
+  M.Run.Projects.back() = BasePath;
+  Code.Settings.Root = BasePath == "." ? "" : M.Memory.save(BasePath);
+}
+
+std::optional<MergeRule> tony::listStrategyNamed(StringRef Name) {
+  if (Name == "replace")
+    return MergeRule::Replace;
+  if (Name == "append")
+    return MergeRule::Append;
+  return Name == "merge" ? std::optional(MergeRule::ByIndex) : std::nullopt;
+}
+
+MergeRule stack::requireStrategy(StringRef Name, SourceRange Range) {
+  if (std::optional<MergeRule> Rule = listStrategyNamed(Name))
+    return *Rule;
+  fail(Range, "there is no list merge strategy '" + Name +
+                  "'; it must be replace, append or merge");
+}
+
+MergeRule Project::strategyFor(std::optional<MergeRule> InFiles) const {
+  if (GivenStrategy || InFiles)
+    return GivenStrategy ? *GivenStrategy : *InFiles;
+  if (std::string Name =
+          M.Run.World.getVariable("ATMOS_SETTINGS_LIST_MERGE_STRATEGY")
+              .value_or("");
+      !Name.empty())
+    return requireStrategy(Name, {});
+  Node Given = get("settings.list_merge_strategy");
+  std::string Name = textOfValue(M, Given);
+  return Name.empty() ? MergeRule::Replace : requireStrategy(Name, Given.loc());
+}

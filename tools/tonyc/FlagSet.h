@@ -1,0 +1,84 @@
+//===- FlagSet.h - The flags of one command line --------------------------===//
+
+#ifndef TONY_TOOLS_TONYC_FLAGSET_H
+#define TONY_TOOLS_TONYC_FLAGSET_H
+
+#include "tony/Driver/Options.h"
+#include "tony/VM/Registry.h"
+
+#include "llvm/Support/CommandLine.h"
+
+#include <functional>
+
+namespace tony {
+
+class FlagSet {
+public:
+  /// Makes the flags that every verb has.
+  explicit FlagSet(Options &Opts);
+
+  void addVerbFlags(Verb Job);
+  /// Takes the option at the front of \p Arguments, with its value, off them.
+  /// Returns false if there is no such option.
+  bool take(ArrayRef<const char *> &Arguments);
+  void parse();
+
+  using Setter = std::function<void(StringRef Value)>;
+
+  /// \p Names is the flag's name, and then any others, after spaces.
+  void flag(StringRef Names, StringRef Help,
+            const std::function<void(bool)> &Set);
+  void flag(StringRef Names, StringRef Help, bool &Target) {
+    flag(Names, Help, [&Target](bool On) { Target = On; });
+  }
+  void option(StringRef Names, StringRef Value, StringRef Help,
+              const Setter &Set);
+  template <typename T>
+  void text(StringRef Names, StringRef Value, StringRef Help, T &Target) {
+    option(Names, Value, Help,
+           [&Target](StringRef Text) { Target = Text.str(); });
+  }
+  void list(StringRef Names, StringRef Value, StringRef Help,
+            std::vector<std::string> &Target) {
+    option(Names, Value, Help,
+           [&Target](StringRef Text) { Target.push_back(Text.str()); });
+  }
+
+  /// Keeps the first mistake, since llvm::cl cannot be unwound through.
+  void refuse(const Twine &Message) {
+    Mistake = Mistake.value_or(Message.str());
+  }
+
+  Options &Opts;
+  bool Help = false, Version = false;
+
+private:
+  void limit(StringRef Name, StringRef Help, uint64_t &Target);
+  void timeout(StringRef Name, StringRef Help, uint64_t &Millis);
+  void addAliases(StringRef Names, llvm::cl::Option &Main);
+
+  void addFormatFlags();
+  void addOutputFlags();
+  void addSafetyFlags();
+  void addInspectionFlags();
+  void addBuildFlags();
+
+  llvm::cl::OptionCategory Own{"Options of this job", "1"},
+      Formats{"Formats", "2"}, Output{"Output", "3"},
+      Safety{"Safety and limits", "4"}, Messages{"Diagnostics", "5"},
+      Inside{"Looking inside", "6"};
+  llvm::cl::OptionCategory *Group = nullptr;
+  std::vector<std::unique_ptr<llvm::cl::Option>> Owned;
+  /// The options as `-name` or `-name=value`.
+  std::vector<std::string> Taken{"tonyc"};
+  std::optional<std::string> Mistake;
+
+  bool Safe = false, OperandIsText = false;
+  EffectSet Allowed = 0;
+};
+
+void addStackFlags(FlagSet &Flags);
+
+} // namespace tony
+
+#endif // TONY_TOOLS_TONYC_FLAGSET_H
