@@ -7,7 +7,7 @@ using namespace tony;
 
 void BuildContext::warnOfStaleSource(StringRef Path, StringRef Change) const {
   warn(Main.Warnings, {},
-       "'" + Path + "' " + Change + " since '" + Running->Path +
+       "'" + Path + "' " + Change + " since '" + *RunningTBC +
            "' was compiled");
 }
 

@@ -3,6 +3,7 @@
 #include "BuildFiles.h"
 #include "Reading.h"
 #include "tony/IR/Locating.h"
+#include "tony/IR/NodeUtils.h"
 #include "tony/Link/Record.h"
 #include "tony/VM/Attempt.h"
 #include "tony/VM/Effects.h"
@@ -50,7 +51,8 @@ struct CompiledSource {
   static CompiledSource make(Machine &M, const ReadRequest &R) {
     return {makeArray(M.Memory,
                       {Node::integer(wayOfReading(M, R.Choice), R.File->Start),
-                       makeArray(M.Memory, R.Records)})};
+                       makeArray(M.Memory, R.Records),
+                       Node::boolean(R.MayHoldMarkers)})};
   }
   static int64_t wayOfReading(const Machine &M, FormatChoice Choice) {
     return int(Choice.First) | (Choice.Fallback ? 4 : 0) |
@@ -60,6 +62,7 @@ struct CompiledSource {
   bool wasReadAs(const Machine &M, FormatChoice Choice) const {
     return Tree.elements()[0].getInt() == wayOfReading(M, Choice);
   }
+  bool mayHoldMarkers() const { return Tree.elements()[2].getBool(); }
   SourceLoc start() const { return Tree.elements()[0].loc(); }
   NodeRange<Node> records() const { return Tree.elements()[1].elements(); }
 };
@@ -67,33 +70,38 @@ struct CompiledSource {
 
 void tony::readSourceText(Machine &M, BuildContext &Context,
                           const SourceFile &File, FormatChoice Choice,
-                          std::vector<Node> &Documents) {
+                          std::vector<Document> &Documents) {
   ReadRequest Text{&File, Choice};
   readAll(M, Context, &Text, /*Compiles=*/true);
-  appendDocuments(M, Text.Records, Documents);
+  Context.noteFormat(Choice);
+  appendDocuments(M, Text, Documents);
 }
 
-/// Walks a stored folder again if any part of it is newer than the .tbc file.
-static void warnOfNewFiles(BuildContext &Context, StringRef Folder,
-                           StringRef Shown, FolderListing Stored,
-                           ArrayRef<std::string> Excluded) {
+/// Walks a stored folder again, and warns of each file that it gains or loses.
+static void warnOfOtherFiles(BuildContext &Context, StringRef Folder,
+                             StringRef Shown, FolderListing Stored,
+                             ArrayRef<std::string> Excluded) {
   Machine &M = Context.Main;
-  if (llvm::none_of(Stored.folders(), [&](Node Name) {
-        return M.Run.World.status(joinPath(Folder, Name.getString()))
-                   .Modified >= Context.Running->Modified;
-      }))
-    return;
-  llvm::StringSet<> Known;
-  for (Node File : Stored.files())
-    Known.insert(File.getString());
   FolderListing Now;
-  if (attempt(M, Restraint::None, [&] {
-        Now = walkFolder(Context, Folder, Shown, Excluded);
-      }).isDone())
-    for (Node File : Now.files())
-      if (!Known.count(File.getString()))
-        Context.warnOfStaleSource(joinPath(Folder, File.getString()),
-                                  "has been added");
+  if (!attempt(M, Restraint::None,
+               [&] { Now = walkFolder(Context, Folder, Shown, Excluded); })
+           .isDone() ||
+      equalValues(Now.Tree, Stored.Tree))
+    return;
+  auto WarnOfRest = [&](FolderListing All, FolderListing Less,
+                        StringRef Change) {
+    llvm::StringSet<> Known;
+    for (Node File : Less.files())
+      Known.insert(File.getString());
+    for (Node File : All.files())
+      if (std::string Path = joinPath(Folder, File.getString());
+          !Known.count(File.getString()) &&
+          !isExcluded(Excluded, File.getString()) &&
+          M.Run.World.status(Path).Kind == FileKind::File)
+        Context.warnOfStaleSource(Path, Change);
+  };
+  WarnOfRest(Now, Stored, "has been added");
+  WarnOfRest(Stored, Now, "has come to be ignored");
 }
 
 /// Returns what lies under \p Key, or nothing if that is a file.
@@ -102,8 +110,8 @@ static std::optional<FolderListing> listSource(Build &B, StringRef Key,
                                                ArrayRef<std::string> Excluded) {
   BuildContext &Context = B.Context;
   if (FolderListing Known{B.Folders.find(Key)}; !Known.Tree.isAbsent()) {
-    if (Context.Running && !Context.Files.Frozen && !B.Folders.isFresh(Key))
-      warnOfNewFiles(Context, B.resolve(Key), Shown, Known, Excluded);
+    if (Context.RunningTBC && !Context.Files.Frozen && !B.Folders.isFresh(Key))
+      warnOfOtherFiles(Context, B.resolve(Key), Shown, Known, Excluded);
     return Known;
   }
   if (!B.Sources.find(Key).isAbsent())
@@ -122,12 +130,14 @@ static std::optional<FolderListing> listSource(Build &B, StringRef Key,
 void tony::readSourceFiles(Machine &M, Build &B, const WrittenPath &Path,
                            std::optional<Format> Forced,
                            const Exclusions &Excluded,
-                           std::vector<Node> &Documents) {
+                           std::vector<Document> &Documents) {
   locating(Path.Range, [&] {
     std::string Top = keyOf(Path.Value), Full = B.resolve(Top);
     requirePath(M.Run, Full, "the source '" + Path.Shown + "'");
     std::vector<std::string> Left = Excluded.under(Full);
     std::optional<FolderListing> Listing = listSource(B, Top, Path.Shown, Left);
+    if (Listing)
+      lintStraySources(M, Path, *Listing, Left);
     NodeRange<Node> Names =
         Listing ? Listing->files()
                 : makeArray(M.Memory, Node::string("")).elements();
@@ -142,6 +152,7 @@ void tony::readSourceFiles(Machine &M, Build &B, const WrittenPath &Path,
       ReadRequest &R = Requests.emplace_back();
       R.Choice =
           Forced ? FormatChoice::exactly(*Forced) : B.Context.choiceFor(Key);
+      B.Context.noteFormat(R.Choice);
       if (M.Run.Denied & FileEffect)
         requirePath(M.Run, B.resolve(Key),
                     "the source '" + joinPath(Path.Shown, Name.getString()) +
@@ -149,6 +160,7 @@ void tony::readSourceFiles(Machine &M, Build &B, const WrittenPath &Path,
       CompiledSource Known{B.Sources.find(Key)};
       if (!Known.Tree.isAbsent() && Known.wasReadAs(M, R.Choice)) {
         R.Records.assign(Known.records().begin(), Known.records().end());
+        R.MayHoldMarkers = Known.mayHoldMarkers();
         continue;
       }
       // A .tbc file's text is still the one to use, though it is read another
@@ -168,7 +180,7 @@ void tony::readSourceFiles(Machine &M, Build &B, const WrittenPath &Path,
                       CompiledSource::make(M, *R).Tree);
     Checkpoint Errors(M);
     for (const ReadRequest &R : Requests)
-      Errors.run([&] { appendDocuments(M, R.Records, Documents); });
+      Errors.run([&] { appendDocuments(M, R, Documents); });
     Errors.pass();
   });
 }

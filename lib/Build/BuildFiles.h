@@ -25,11 +25,11 @@ Node readPatchFile(Machine &M, Build &B, const WrittenPath &Path);
 /// Appends the compiled documents of a file, or of the files under a folder.
 void readSourceFiles(Machine &M, Build &B, const WrittenPath &Path,
                      std::optional<Format> Forced, const Exclusions &Excluded,
-                     std::vector<Node> &Documents);
+                     std::vector<Document> &Documents);
 
 /// Appends the compiled documents of \p File, which a command or a URL gave.
 void readSourceText(Machine &M, BuildContext &Context, const SourceFile &File,
-                    FormatChoice Choice, std::vector<Node> &Documents);
+                    FormatChoice Choice, std::vector<Document> &Documents);
 
 } // namespace tony
 

@@ -7,9 +7,11 @@
 
 namespace tony {
 
-/// Warns of each key of \p Object that is not among \p Known.
+/// Warns of each key of \p Object that is not among \p Known. \p Twins pairs
+/// the keys of other tools with ours.
 void warnOfUnknownKeys(Machine &M, Node Object, ArrayRef<StringRef> Known,
-                       StringRef Where);
+                       StringRef Where,
+                       ArrayRef<std::pair<StringRef, StringRef>> Twins = {});
 
 /// Fails unless \p Value, the value of \p Key, is of kind \p Wanted.
 Node requireKind(Node Value, Kind Wanted, const Twine &Key, SourceLoc Loc = {});

@@ -1,7 +1,9 @@
 //===- Compile.cpp - Compiling a build file -------------------------------===//
 
 #include "Checks.h"
+#include "Includes.h"
 #include "tony/Build/CompiledBuild.h"
+#include "tony/IR/Lint.h"
 #include "tony/IR/NodeBuilder.h"
 #include "tony/Link/Record.h"
 #include "tony/Lower/Edit.h"
@@ -75,20 +77,46 @@ static Node compileSource(Machine &M, Node Written) {
   return withField(M.Memory, Written.bare(), "if", Node::absent());
 }
 
-/// Compiles the two patterns or the pattern and patch of one entry.
-static void compilePair(Machine &M, ObjectBuilder &Body, Node Match,
-                        StringRef Key, Node Second) {
+CompiledEdit tony::compileEdit(Machine &M, Node Written) {
+  Node Match = Written.lookup("match"), Patch = Written.lookup("patch");
+  Match = Match.isAbsent() ? Node::null() : Match;
   EditMode Mode = Match.has(Node::Data) ? EditMode::Verb : EditMode::Build;
+  ObjectBuilder Body;
   LiftedFunctions Lifted;
   Body.set("match", lowerPattern(M, Match, Mode, Lifted));
-  Body.set(Key, Key == "patch" ? lowerPatch(M, Second, Mode, Lifted)
-                               : lowerRequirement(M, Second, Lifted));
+  if (Patch.isAbsent()) {
+    Body.set("require", lowerRequirement(M, Written.lookup("require"), Lifted));
+    Body.set("message", Written.lookup("message"));
+  } else {
+    Body.set("patch", lowerPatch(M, Patch, Mode, Lifted));
+  }
   Body.set("lifted", makeArray(M.Memory, Lifted));
+  if (!Patch.isAbsent()) {
+    if (M.Run.Optimize)
+      Body.set("guards", findGuards(M.Memory, Body.find("match")->Value));
+    if (M.Run.Explains)
+      Body.set("written", Patch);
+    if (Node Names = findForeignNames(M, Patch); !Names.empty())
+      Body.set("foreign", Names);
+  }
+  return {Body.finish(M.Memory, Written.loc())};
+}
+
+/// An entry that includes a file is left to the linker, which has the root.
+static Node compileEditOrWait(Machine &M, Node Written, StringRef Action) {
+  ObjectBuilder Kept;
+  for (StringRef Key : {StringRef("match"), Action, StringRef("message")})
+    Kept.set(Key, Written.lookup(Key));
+  Node Edit = Kept.finish(M.Memory, Written.loc());
+  if (!includesCode(M, Edit))
+    return compileEdit(M, Edit).Tree;
+  return makeObject(M.Memory, Entry{Node::string("uncompiled"), Edit},
+                    Written.loc());
 }
 
 static Node compilePatch(Machine &M, Node Written) {
   warnOfUnknownKeys(M, Written, {"match", "patch", "file", "if"},
-                    "a patch entry");
+                    "a patch entry", {{"target", "match"}, {"path", "file"}});
   Node Match = Written.lookup("match"), Patch = Written.lookup("patch"),
        File = Written.lookup("file");
   ObjectBuilder Body;
@@ -102,12 +130,7 @@ static Node compilePatch(Machine &M, Node Written) {
              (File.isAbsent() && Match.isAbsent()
                   ? "; 'match: null' matches every document"
                   : ""));
-  compilePair(M, Body, Match, "patch", Patch);
-  if (M.Run.Optimize)
-    Body.set("guards", findGuards(M.Memory, Body.find("match")->Value));
-  if (M.Run.Explains)
-    Body.set("written", Patch);
-  return Body.finish(M.Memory, Written.loc());
+  return compileEditOrWait(M, Written, "patch");
 }
 
 static Node compileEntry(Machine &M, Node Written, EntryKind Kind) {
@@ -149,17 +172,13 @@ Node tony::compileRules(Machine &M, Node List) {
   return compileEach(M, List, [&](Node Rule) {
     requireKind(Rule, Kind::Object, "a rule");
     warnOfUnknownKeys(M, Rule, {"match", "require", "message"}, "a rule");
-    Node Match = Rule.lookup("match"), Require = Rule.lookup("require"),
-         Message = Rule.lookup("message");
+    Node Require = Rule.lookup("require"), Message = Rule.lookup("message");
     if (Require.isAbsent())
       fail(Rule.loc(),
            "a rule needs 'require', the pattern that a document must match");
-    ObjectBuilder Body;
-    compilePair(M, Body, Match.isAbsent() ? Node::null() : Match, "require",
-                Require);
     if (!Message.isAbsent())
-      Body.set("message", requireKind(Message, Kind::String, "'message'"));
-    return Body.finish(M.Memory, Rule.loc());
+      requireKind(Message, Kind::String, "'message'");
+    return compileEditOrWait(M, Rule, "require");
   });
 }
 
@@ -187,6 +206,19 @@ static Node compileOutput(Machine &M, Node Build) {
     }
   }
   return Output.finish(M.Memory);
+}
+
+static Node compileLints(Node Build) {
+  Node Section = optionalField(Build, "lints");
+  if (Section.isAbsent())
+    return Section;
+  int64_t Off = 0;
+  for (Entry E : requireKind(Section, Kind::Object, "'lints'").entries()) {
+    Lint Which = lintNamed(E.name(), E.Key.loc());
+    if (!requireKind(E.Value, Kind::Bool, "a lint's setting").getBool())
+      Off |= int64_t(1) << int(Which);
+  }
+  return Node::integer(Off);
 }
 
 static Node compileEnvironment(Machine &M, Node Document) {
@@ -231,10 +263,10 @@ CompiledBuild tony::compileBuild(Machine &M, const SourceFile &File,
   if (Build.isNull())
     Build = makeObject(M.Memory, {});
   requireKind(Build, Kind::Object, "'build'");
-  warnOfUnknownKeys(
-      M, Build,
-      {"env", "sources", "patches", "output", "destDir", "suffix", "verify"},
-      "'build'");
+  warnOfUnknownKeys(M, Build,
+                    {"env", "sources", "patches", "output", "destDir", "suffix",
+                     "verify", "lints"},
+                    "'build'");
 
   ObjectBuilder Parts;
   Checkpoint Errors(M);
@@ -252,6 +284,7 @@ CompiledBuild tony::compileBuild(Machine &M, const SourceFile &File,
   });
   Add("output", [&] { return compileOutput(M, Build); });
   Add("verify", [&] { return compileRules(M, Build.lookup("verify")); });
+  Add("lints", [&] { return compileLints(Build); });
   Errors.pass();
   return {Parts.finish(M.Memory)};
 }

@@ -4,11 +4,14 @@
 #include "BuildFiles.h"
 #include "Checks.h"
 #include "tony/IR/NodeUtils.h"
+#include "tony/IR/ValueLints.h"
 #include "tony/Link/Settings.h"
 #include "tony/Lower/Edit.h"
 #include "tony/VM/Attempt.h"
 #include "tony/VM/History.h"
 #include "tony/VM/Merge.h"
+
+#include "llvm/ADT/StringExtras.h"
 
 using namespace tony;
 
@@ -28,22 +31,51 @@ EnvironmentLayers::EnvironmentLayers(Build &B, ArrayRef<std::string> Profiles,
   if (Given.empty())
     fail("the program has no environment");
 
-  Declared = mergeLayers(M.Memory, MergeRule::Patch, Given);
+  Declared = Given[0];
+  for (size_t I = 1; I != Given.size(); ++I) {
+    Given[I] = lay(Given[I], Declared);
+    Declared = mergeLayers(M.Memory, MergeRule::Patch,
+                           ArrayRef<Node>(Given).take_front(I + 1));
+  }
   if (!Values.empty())
     Given.push_back(B.Code.isPlain() ? Values : lowerValues(Values));
 }
 
+void EnvironmentLayers::lintLayer(Node Layer, Node Below,
+                                  SmallVectorImpl<StringRef> &Path,
+                                  bool IsCommandLine) {
+  if (isDeferred(Layer) || isDeferred(Below))
+    return;
+  if (isPlainListOfMappings(Layer))
+    lintPositional(M.Warnings, Below, Layer, /*IsLayer=*/true);
+  checkStack();
+  for (size_t I = 0; Layer.isObject() && I != Layer.size(); ++I) {
+    Entry E = Layer.entries()[I];
+    if (E.isMerge())
+      continue;
+    Path.push_back(E.name());
+    Node Old = Below.lookup(E.name());
+    if (Below.isObject() && Below.find(E.name()) == Node::NotFound)
+      Undeclared.push_back(
+          {{Path.begin(), Path.end()}, E.Key.loc(), Below, IsCommandLine});
+    else
+      lintLayer(E.Value, Old, Path, IsCommandLine);
+    Path.pop_back();
+  }
+}
+
+/// Returns \p Layer as it is to lie on \p Below, and lints what it does there.
+Node EnvironmentLayers::lay(Node Layer, Node Below, bool IsCommandLine) {
+  SmallVector<StringRef, 4> Path;
+  if (!B.Code.isPlain())
+    lintLayer(Layer, Below, Path, IsCommandLine);
+  return keepNumbersAsTyped(M, Layer, Below, /*OverFunctions=*/IsCommandLine);
+}
+
 /// Returns the layer for \p Values, which came from the command line.
 Node EnvironmentLayers::lowerValues(Node Values) {
-  for (Entry E : Values.entries()) {
-    auto IsSame = [&](Node Name) { return Name.getString() == E.name(); };
-    if (!B.Code.isPlain() && !isDeferred(Declared) &&
-        Declared.lookup(E.name()).isAbsent() &&
-        llvm::none_of(Undeclared, IsSame))
-      Undeclared.push_back(E.Key);
-  }
-  return lowerLayer(M, keepNumbersAsTyped(M, Values, Declared),
-                    LayerKind::Data);
+  return lay(lowerLayer(M, Values, LayerKind::Data), Declared,
+             /*IsCommandLine=*/true);
 }
 
 Node EnvironmentLayers::readVariable() {
@@ -61,12 +93,15 @@ Node EnvironmentLayers::readVariable() {
   if (std::optional<SourceRange> Tag = findEvalTag(M.Run.Natives, Layer))
     fail(*Tag,
          "$" + EnvironmentVariable + " is data, so it can hold no eval tag");
-  return lowerLayer(M, Layer, LayerKind::Data);
+  return keepNumbersAsTyped(M, lowerLayer(M, Layer, LayerKind::Data), Declared,
+                            /*OverFunctions=*/false);
 }
 
 SmallVector<Node> EnvironmentLayers::complete(Node Layer, Node Values) {
   if (!Highest)
     Highest = readVariable();
+  if (!Layer.isAbsent())
+    Layer = VariantLayers.emplace_back(lay(Layer, Declared));
   SmallVector<Node> Layers = Given;
   for (Node Next :
        {Layer, Values.isAbsent() ? Values : lowerValues(Values), *Highest})
@@ -77,27 +112,42 @@ SmallVector<Node> EnvironmentLayers::complete(Node Layer, Node Values) {
   return Layers;
 }
 
-void EnvironmentLayers::warnOfUnusedNames(ArrayRef<Node> PatchFiles,
+void EnvironmentLayers::warnOfUnusedNames(const LinkedBuild *Linked,
                                           ArrayRef<Document> Documents) {
   if (Undeclared.empty())
     return;
   Reachability All(M);
   CompiledBuild Own = B.Code;
   Own.setStoredFiles(M.Memory, {Node::absent()});
+  All.reach(Declared, /*InEnvironment=*/true);
+  for (Node Layer : VariantLayers)
+    All.reach(Layer, /*InEnvironment=*/true);
   All.reach(Own.Tree);
-  All.reach(Declared);
-  for (Node File : PatchFiles)
+  for (Node File :
+       Linked ? ArrayRef<Node>(Linked->PatchFiles) : ArrayRef<Node>())
     All.reach(File);
   for (const Document &D : Documents)
     if (D.Value.has(Node::Waiting))
       All.reach(D.Value);
 
-  SmallVector<StringRef> Known = keyNames(Declared);
-  llvm::append_range(Known, All.names());
-  for (Node Name : std::exchange(Undeclared, {}))
-    if (!All.mayRead(Name.getString()))
-      warn(M.Warnings, {},
-           "the build neither declares nor reads '" + Name.getString() +
-               "', which the command line sets" +
-               didYouMean(Name.getString(), Known));
+  std::set<SmallVector<StringRef, 4>> Seen;
+  for (const NewName &Name : std::exchange(Undeclared, {})) {
+    bool IsTop = Name.Path.size() == 1,
+         IsSure = IsTop && Name.IsFromCommandLine;
+    if ((IsSure ? All.mayRead(Name.Path[0])
+                : All.mayRead(ArrayRef<StringRef>(Name.Path))) ||
+        (Name.IsFromCommandLine && !Seen.insert(Name.Path).second))
+      continue;
+    SmallVector<StringRef> Known = keyNames(Name.Beneath);
+    if (IsTop)
+      llvm::append_range(Known, All.names());
+    std::string Start = "the build neither declares nor reads '" +
+                        llvm::join(Name.Path, ".") + "'",
+                Hint = didYouMean(Name.Path.back(), Known);
+    if (IsSure)
+      warn(M.Warnings, {}, Start + ", which the command line sets" + Hint);
+    else if (Linked && !Linked->HasUnreadCode)
+      lint(M.Warnings, Lint::UnusedName, Name.Loc,
+           Start + ", so setting it changes nothing" + Hint);
+  }
 }

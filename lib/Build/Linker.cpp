@@ -3,6 +3,8 @@
 #include "BuildFiles.h"
 #include "BuildSteps.h"
 #include "Checks.h"
+#include "Includes.h"
+#include "tony/IR/Lint.h"
 #include "tony/IR/Locating.h"
 #include "tony/Link/Record.h"
 #include "tony/Lower/Edit.h"
@@ -36,7 +38,7 @@ private:
 
   void linkEntries(Node List, EntryKind Kind);
   void linkOutput(Node Output);
-  LinkedEdit linkEdit(CompiledEdit Code, Node Action);
+  LinkedEdit linkEdit(CompiledEdit Code);
   Node evaluate(Node N) {
     return N.has(Node::Waiting) ? force(M, makeCellBeside(M, Nowhere, N)) : N;
   }
@@ -51,8 +53,8 @@ private:
     if (DryRun)
       DryRun->reach(Code);
   }
-  void reachPath(const WrittenPath &Path) {
-    if (DryRun && leavesProject(M.Run, B.resolve(Path.Value)))
+  void reachPath(const WrittenPath &Path, Access For = Access::Read) {
+    if (DryRun && leavesProject(M.Run, B.resolve(Path.Value), For))
       DryRun->reach({FileEffect, Path.Range, Path.Shown.str()});
   }
 
@@ -166,8 +168,22 @@ void Linker::linkPatchFile(const WrittenPath &Path) {
               EntryKind::Patch);
 }
 
-LinkedEdit Linker::linkEdit(CompiledEdit Code, Node Action) {
-  return {Code, Code.match(), Action,
+LinkedEdit Linker::linkEdit(CompiledEdit Code) {
+  if (Node Written = Code.uncompiled(); !Written.isAbsent()) {
+    Code = compileEdit(M, expandIncludes(M, B, Written, [&](Node Path) {
+                         reach(Path);
+                         return evaluate(Path);
+                       }));
+    reach(Linked.PatchFiles.emplace_back(Code.Tree));
+  }
+  if (Node Names = Code.foreignNames(); !Names.isAbsent())
+    for (Node Name : Names.elements())
+      if (declares(Linked.Environment, Name.getString()))
+        lint(M.Warnings, Lint::ForeignSyntax, Name.loc(),
+             "this is another tool's way to name '" + Name.getString() +
+                 "', so it stays as text; write '$[" + Name.getString() + "]'");
+  return {Code, Code.match(),
+          Code.patch().isAbsent() ? Code.require() : Code.patch(),
           evaluateLifted(M, Code.lifted(), Nowhere)};
 }
 
@@ -204,8 +220,13 @@ void Linker::linkEntries(Node List, EntryKind Kind) {
             compileEntries(M, makeArray(M.Memory, evaluateEntries(Entry)),
                            Kind),
             Kind);
-      if (!holds(CompiledEntry{Entry}.condition()))
+      if (!holds(CompiledEntry{Entry}.condition())) {
+        Linked.HasUnreadCode |=
+            CompiledEdit{valueOfRecord(CompiledEntry{Entry}.body())}
+                .match()
+                .isAbsent();
         return;
+      }
       Node Body = replay(M, CompiledEntry{Entry}.body());
       reach(Body);
       if (Kind == EntryKind::Source)
@@ -213,7 +234,7 @@ void Linker::linkEntries(Node List, EntryKind Kind) {
       else if (std::optional<WrittenPath> Path = text(Body, "file"))
         linkPatchFile(*Path);
       else
-        Patches.push_back(linkEdit({Body}, CompiledEdit{Body}.patch()));
+        Patches.push_back(linkEdit({Body}));
     });
   }
 }
@@ -228,12 +249,20 @@ void Linker::linkOutput(Node Output) {
   tryPart([&] {
     if (std::optional<WrittenPath> Folder = text(Output, "destDir");
         Folder && !Folder->Value.empty()) {
-      reachPath(*Folder);
+      reachPath(*Folder, Access::Write);
       Given.Folder =
           locating(Folder->Range, [&] { return B.resolve(Folder->Value); });
       locating(Folder->Range, [&] {
-        requirePath(M.Run, Given.Folder, "the folder '" + Folder->Shown + "'");
+        requirePath(M.Run, Given.Folder, "the folder '" + Folder->Shown + "'",
+                    Access::Write);
       });
+      // Making the folder as it is written would make each one on its way.
+      if (Folder->Value.contains("..")) {
+        Host &World = M.Run.World;
+        Given.Folder =
+            relativePath(World.realPath("."), World.realPath(Given.Folder));
+        Given.Folder = Given.Folder.empty() ? "." : Given.Folder;
+      }
     }
     Given.Syntax = format(Output);
     if (std::optional<WrittenPath> Suffix = text(Output, "suffix")) {
@@ -261,9 +290,7 @@ LinkedBuild Linker::link() {
   if (Node Rules = B.Code.rules(); !Rules.isAbsent()) {
     reach(Rules);
     for (Node Rule : Rules.elements())
-      tryPart([&] {
-        Linked.Rules.push_back(linkEdit({Rule}, CompiledEdit{Rule}.require()));
-      });
+      tryPart([&] { Linked.Rules.push_back(linkEdit({Rule})); });
   }
   Errors.pass();
   if (!Patches.empty())

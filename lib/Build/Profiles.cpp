@@ -28,6 +28,7 @@ std::vector<std::string> tony::profileFiles(const Build &B) {
   std::string Folder = B.resolve("profiles");
   if (World.status(Folder).Kind != FileKind::Folder)
     return Names;
+  requirePath(B.Context.Main.Run, Folder, "the folder '" + Folder + "'");
   llvm::Expected<std::vector<FolderEntry>> Entries = World.list(Folder);
   check(Entries.takeError(), "cannot read the folder '" + Folder + "': ");
   for (const FolderEntry &E : *Entries)

@@ -62,7 +62,7 @@ static void readConstantPaths(Build &B) {
   forEachPath(
       B, B.Code.sources(), true, [&](const WrittenPath &Path, Node Body, bool) {
         std::optional<WrittenPath> Syntax = constantPath(Body, "format");
-        std::vector<Node> Documents;
+        std::vector<Document> Documents;
         readSourceFiles(B.Context.Main, B, Path,
                         Syntax ? formatNamed(Syntax->Value) : std::nullopt,
                         Excluded, Documents);

@@ -3,6 +3,7 @@
 #include "Reading.h"
 #include "tony/Link/Record.h"
 #include "tony/Lower/Eval.h"
+#include "tony/Parse/Marker.h"
 #include "tony/VM/Attempt.h"
 
 using namespace tony;
@@ -46,6 +47,7 @@ void tony::readAll(Machine &M, BuildContext &Context,
                                          joinPath(R.Folder, R.Within));
           return Node();
         })};
+        R.MayHoldMarkers = Compiles && R.File && mayHoldMarkers(R.File->Text);
         if (R.File && Splits)
           Cuts[I] = Reader::split(*R.File, R.Choice, PartSize);
         if (R.File && (!Splits || Cuts[I].size() == 1))
@@ -81,6 +83,15 @@ void tony::appendDocuments(Machine &M, ArrayRef<Node> Records,
       Documents.push_back(Document);
 }
 
+void tony::appendDocuments(Machine &M, const ReadRequest &Read,
+                           std::vector<Document> &Documents) {
+  for (Node Record : Read.Records)
+    for (Node Value : replay(M, Record).elements())
+      Documents.push_back({.Value = Value,
+                           .Start = Value.loc(),
+                           .MayHoldMarkers = Read.MayHoldMarkers});
+}
+
 std::vector<Node> tony::readDocuments(BuildContext &Context,
                                       ArrayRef<std::string> Files) {
   Machine &M = Context.Main;
@@ -90,6 +101,7 @@ std::vector<Node> tony::readDocuments(BuildContext &Context,
   for (const std::string &Path : Files.empty() ? StandardInput : Files) {
     Errors.run([&] {
       ReadRequest Request{nullptr, Context.choiceFor(Path), Path, Path};
+      Context.noteFormat(Request.Choice);
       if (Path == "-")
         Request.File = &Context.Files.openArgument(M, Path);
       readAll(M, Context, &Request, /*Compiles=*/false);

@@ -4,6 +4,7 @@
 #define TONY_LIB_BUILD_READING_H
 
 #include "tony/Build/Build.h"
+#include "tony/Build/Steps.h"
 
 namespace tony {
 
@@ -19,6 +20,9 @@ struct ReadRequest {
   /// The result: for each part of the file, the record of an array of
   /// documents.
   SmallVector<Node, 1> Records;
+  /// The text has what looks like a marker. Only a request that compiles finds
+  /// out.
+  bool MayHoldMarkers = false;
 };
 
 /// Carries out \p Requests. If \p Compiles is set, the eval tags of each
@@ -29,6 +33,10 @@ void readAll(Machine &M, BuildContext &Context,
 /// Appends the documents that \p Records hold, or throws their errors.
 void appendDocuments(Machine &M, ArrayRef<Node> Records,
                      std::vector<Node> &Documents);
+
+/// The same for the documents of a build's source.
+void appendDocuments(Machine &M, const ReadRequest &Read,
+                     std::vector<Document> &Documents);
 
 } // namespace tony
 

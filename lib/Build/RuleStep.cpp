@@ -7,11 +7,10 @@
 
 using namespace tony;
 
-/// Fails if \p Value, which messages call \p Name, breaks \p Rule.
+/// Fails if \p Value, which messages call \p Name, lacks what \p Rule requires.
 static void checkRule(Machine &M, const LinkedEdit &Rule, Node Value,
                       Scope &Home, StringRef Name) {
-  if (!M.edit(Rule.Match, Value, Rule.Lifted, Home).getBool())
-    return;
+
   // A compiled requirement gives true, or the keys at which it fails.
   Node Verdict = M.edit(Rule.Action, Value, Rule.Lifted, Home);
   if (Verdict.isBool())
@@ -37,28 +36,41 @@ namespace {
 /// it.
 class RuleStep final : public SetStep {
 public:
-  RuleStep(ArrayRef<LinkedEdit> Rules, FileNaming Naming)
-      : Rules(Rules), Naming(std::move(Naming)) {}
+  RuleStep(ArrayRef<LinkedEdit> Rules, FileNaming Naming, bool WarnsUnmatched)
+      : Rules(Rules), Naming(std::move(Naming)),
+        WarnsUnmatched(WarnsUnmatched) {}
 
   void apply(Machine &M, std::vector<Document> &Documents) override {
     FileNamer Names(Naming);
     Checkpoint Errors(M);
+    std::vector<bool> Matched(Rules.size());
     for (Document &D : Documents) {
       std::string Name = Names.nameFor(D.Value);
       Scope &Home = makeDocumentScope(M, *D.Environment);
       for (const LinkedEdit &Rule : Rules)
-        Errors.run([&] { checkRule(M, Rule, D.Value, Home, Name); });
+        Errors.run([&] {
+          if (!M.edit(Rule.Match, D.Value, Rule.Lifted, Home).getBool())
+            return;
+          Matched[&Rule - Rules.data()] = true;
+          checkRule(M, Rule, D.Value, Home, Name);
+        });
     }
     Errors.pass();
+    for (size_t I = 0; WarnsUnmatched && I != Rules.size(); ++I)
+      if (!Matched[I])
+        warn(M.Warnings, Rules[I].Code.Tree.loc(),
+             "this rule matched no document");
   }
 
 private:
   ArrayRef<LinkedEdit> Rules;
   FileNaming Naming;
+  bool WarnsUnmatched;
 };
 } // namespace
 
 std::shared_ptr<Step> tony::makeRuleStep(const LinkedBuild &Linked,
                                          FileNaming Naming) {
-  return std::make_shared<RuleStep>(Linked.Rules, std::move(Naming));
+  return std::make_shared<RuleStep>(Linked.Rules, std::move(Naming),
+                                    Linked.Of.Context.WarnsUnmatched);
 }

@@ -3,9 +3,13 @@
 #include "SourceWalk.h"
 #include "Checks.h"
 #include "tony/IR/Glob.h"
+#include "tony/IR/Lint.h"
 #include "tony/IR/Locating.h"
 #include "tony/IR/NodeBuilder.h"
 #include "tony/VM/Effects.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
 
 using namespace tony;
 
@@ -44,7 +48,7 @@ public:
 
   void walk(StringRef Folder);
 
-  SmallVector<Node> Files, Folders;
+  SmallVector<Node> Files, Folders, Links;
 
 private:
   struct Pattern {
@@ -82,10 +86,31 @@ void Walker::readPatterns(StringRef Folder) {
   }
 }
 
+/// As matchesGlob(), but a step that is `**` stands for any number of folders.
+static bool matchesSteps(StringRef Glob, StringRef Path) {
+  if (!Glob.contains("**"))
+    return matchesGlob(Glob, Path);
+  SmallVector<StringRef> Steps;
+  Path.split(Steps, '/');
+  // Which prefixes of the path fit the steps of the glob so far.
+  SmallVector<bool> Fits(Steps.size() + 1);
+  Fits[0] = true;
+  for (StringRef Part : llvm::split(Glob, '/')) {
+    if (Part == "**") {
+      std::fill(llvm::find(Fits, true), Fits.end(), true);
+      continue;
+    }
+    for (size_t I = Steps.size(); I != 0; --I)
+      Fits[I] = Fits[I - 1] && matchesGlob(Part, Steps[I - 1]);
+    Fits[0] = false;
+  }
+  return Fits.back();
+}
+
 bool Walker::isIgnored(StringRef Path) const {
   return isExcluded(Excluded, Path) ||
          llvm::any_of(Patterns, [&](const Pattern &P) {
-           return matchesGlob(P.Glob, Path.drop_front(P.Skip));
+           return matchesSteps(P.Glob, Path.drop_front(P.Skip));
          });
 }
 
@@ -101,10 +126,14 @@ void Walker::walk(StringRef Folder) {
     readPatterns(Folder);
   for (const FolderEntry &E : Entries) {
     std::string Path = joinPath(Folder, E.Name);
-    if (E.Name == IgnoreFileName || isIgnored(Path))
+    // What another run is writing, or a killed one left, is no source.
+    if (E.Name == IgnoreFileName || startsWith(E.Name, ".tonyc-") ||
+        isIgnored(Path))
       continue;
     if (E.Kind == FileKind::Folder) {
-      if (!E.IsLink)
+      if (E.IsLink)
+        Links.push_back(makeString(M.Memory, Path));
+      else
         walk(Path);
     } else if (formatOfPath(E.Name)) {
       // Reading a pipe or a device might never end.
@@ -122,5 +151,42 @@ FolderListing tony::walkFolder(BuildContext &Context, StringRef Folder,
   Walker W(Context, Folder, Shown, Excluded);
   W.walk("");
   Arena &A = Context.Main.Memory;
-  return {makeArray(A, {makeArray(A, W.Files), makeArray(A, W.Folders)})};
+  return {makeArray(A, {makeArray(A, W.Files), makeArray(A, W.Folders),
+                        makeArray(A, W.Links)})};
+}
+
+/// Says why \p File, which a walk found, is hardly a source, or returns "".
+static StringRef findStrayness(StringRef File) {
+  if (startsWith(File, ".") || File.contains("/."))
+    return "is hidden, but is read as a source; name it in .buildignore.tony";
+  StringRef Name = llvm::sys::path::filename(File);
+  if (llvm::is_contained(
+          ArrayRef<StringRef>({"build.tony", "build.yaml", "build.json",
+                               "kustomization.yaml", "kustomization.yml"}),
+          Name))
+    return "is read as a plain document; a source 'build:' runs it, and "
+           ".buildignore.tony leaves it out";
+  return "";
+}
+
+void tony::lintStraySources(Machine &M, const WrittenPath &Folder,
+                            FolderListing Listing,
+                            ArrayRef<std::string> Excluded) {
+  constexpr size_t MostNotes = 5;
+  Diagnostic *First = nullptr;
+  auto Report = [&](Node Name, StringRef Fault) {
+    if (Fault.empty() || isExcluded(Excluded, Name.getString()))
+      return;
+    std::string Text =
+        ("'" + joinPath(Folder.Shown, Name.getString()) + "' " + Fault).str();
+    if (!First)
+      First = &lint(M.Warnings, Lint::StraySource, Folder.Range, Text);
+    else if (First->Notes.size() < MostNotes)
+      First->note(Text);
+  };
+  for (Node File : Listing.files())
+    Report(File, findStrayness(File.getString()));
+  for (Node Link : Listing.links())
+    Report(Link, "is a link to a folder, which a walk passes over; give it a "
+                 "'dir:' of its own, or name it in .buildignore.tony");
 }

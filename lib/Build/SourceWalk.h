@@ -4,6 +4,7 @@
 #define TONY_LIB_BUILD_SOURCEWALK_H
 
 #include "tony/Build/Build.h"
+#include "tony/Build/LinkedBuild.h"
 
 namespace tony {
 
@@ -31,6 +32,11 @@ bool isExcluded(ArrayRef<std::string> Excluded, StringRef Path);
 /// Walks \p Folder, which messages call \p Shown, depth first.
 FolderListing walkFolder(BuildContext &Context, StringRef Folder,
                          StringRef Shown, ArrayRef<std::string> Excluded);
+
+/// Lints what the walk of \p Folder has read, or passed over, by likely
+/// mistake.
+void lintStraySources(Machine &M, const WrittenPath &Folder,
+                      FolderListing Listing, ArrayRef<std::string> Excluded);
 
 } // namespace tony
 

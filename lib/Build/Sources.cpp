@@ -9,7 +9,7 @@
 using namespace tony;
 
 static void readRemoteSource(Machine &M, Build &B, const LinkedSource &Source,
-                             std::vector<Node> &Documents) {
+                             std::vector<Document> &Documents) {
   const WrittenPath &Place = Source.Place;
   bool IsURL = Source.Kind == LinkedSource::URL;
   PaddedText Bytes = locating(Place.Range, [&] {
@@ -41,31 +41,52 @@ static void readRemoteSource(Machine &M, Build &B, const LinkedSource &Source,
   }
 }
 
-/// Appends \p Document, or its items if it is a list of Kubernetes objects.
-static void appendItems(Node Document, std::vector<Node> &Documents) {
-  checkStack();
-  Node Kind = Document.lookup("kind"), Items = Document.lookup("items");
-  if (!Kind.isString() || !endsWith(Kind.getString(), "List") ||
-      !Items.isArray())
-    return Documents.push_back(Document);
-  for (Node Item : Items.elements())
-    appendItems(Item, Documents);
+/// The same, unless another variant has already run this command or request.
+static void readSharedSource(Machine &M, Build &B, const LinkedSource &Source,
+                             std::vector<Document> &Documents) {
+  BuildContext &Context = B.Context;
+  if (!Context.SharesOutputs)
+    return readRemoteSource(M, B, Source, Documents);
+  std::pair Key(Source.Place.Range.Loc.Offset,
+                char(Source.Syntax ? 1 + int(*Source.Syntax) : 0) +
+                    Source.Place.Value.str());
+  auto Known = Context.SharedOutputs.find(Key);
+  if (Known == Context.SharedOutputs.end()) {
+    std::vector<Document> Given;
+    readRemoteSource(M, B, Source, Given);
+    Known = Context.SharedOutputs.emplace(Key, std::move(Given)).first;
+  }
+  llvm::append_range(Documents, Known->second);
 }
 
-static std::vector<Node> readEachSource(Machine &M, const LinkedBuild &Linked,
-                                        bool IsDryRun) {
+/// Appends \p D, or its items if it is a list of Kubernetes objects.
+static void appendItems(Document D, std::vector<Document> &Documents) {
+  checkStack();
+  Node Kind = D.Value.lookup("kind"), Items = D.Value.lookup("items");
+  if (!Kind.isString() || !endsWith(Kind.getString(), "List") ||
+      !Items.isArray())
+    return Documents.push_back(D);
+  for (Node Item : Items.elements()) {
+    D.Value = Item;
+    D.Start = Item.loc();
+    appendItems(D, Documents);
+  }
+}
+
+static std::vector<Document>
+readEachSource(Machine &M, const LinkedBuild &Linked, bool IsDryRun) {
   Build &B = Linked.Of;
   StringRef Given = B.Context.Output;
   Exclusions Excluded(B, Given.empty()  ? StringRef(Linked.Output.Folder)
                          : Given == "-" ? ""
                                         : Given);
-  std::vector<Node> Documents, Lists;
+  std::vector<Document> Documents, Lists;
   Checkpoint Errors(M);
   for (const LinkedSource &Source : Linked.Sources) {
-    std::vector<Node> &Into = Source.SplitsLists ? Lists : Documents;
+    std::vector<Document> &Into = Source.SplitsLists ? Lists : Documents;
     auto Read = [&] {
       if (Source.Kind != LinkedSource::Files)
-        return readRemoteSource(M, B, Source, Into);
+        return readSharedSource(M, B, Source, Into);
       // A command that failed may have been meant to write these files.
       if (M.HasFailed && M.MissedCommand)
         return;
@@ -75,7 +96,7 @@ static std::vector<Node> readEachSource(Machine &M, const LinkedBuild &Linked,
       attempt(M, Restraint::NoEffects, Read);
     else
       Errors.run(Read);
-    for (Node List : std::exchange(Lists, {}))
+    for (const Document &List : std::exchange(Lists, {}))
       appendItems(List, Documents);
   }
   Errors.pass();
@@ -85,11 +106,16 @@ static std::vector<Node> readEachSource(Machine &M, const LinkedBuild &Linked,
 std::vector<Document> tony::readSources(Machine &M, const LinkedBuild &Linked,
                                         bool IsDryRun) {
   Node Plain = Linked.Of.Code.documents();
-  std::vector<Document> Documents = makeDocuments(
+  std::vector<Document> Documents =
       Plain.isAbsent()
           ? readEachSource(M, Linked, IsDryRun)
-          : std::vector<Node>(Plain.elements().begin(), Plain.elements().end()),
-      &Linked.Environment);
+          : makeDocuments(llvm::to_vector(Plain.elements()), nullptr);
+  Node Names = Linked.Environment.Environment->Value;
+  bool HasNames = !Names.isObject() || !Names.empty();
+  for (Document &D : Documents) {
+    D.Environment = &Linked.Environment;
+    D.MayHoldMarkers = HasNames && (D.MayHoldMarkers || !Plain.isAbsent());
+  }
   if (M.Run.Explains)
     for (Document &D : Documents)
       D.Value = trace(M.Memory, D.Value,

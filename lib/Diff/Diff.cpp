@@ -241,6 +241,41 @@ Node Differ::diffWithKey(Node From, Node To, KeySteps Key) {
   return Operator.empty() ? From : From.withTag(A, A.save(Operator));
 }
 
+/// Returns \p Edit with the scalar \p Part put at \p Steps, or Absent if a tag
+/// or another edit is in the way.
+static Node withKeyPart(Arena &A, Node Edit, ArrayRef<PathStep> Steps,
+                        Node Part) {
+  if (Steps.empty())
+    return Edit.isAbsent() ? Part : Node::absent();
+  if (Steps[0].Kind != PathStep::Field ||
+      !(Edit.isAbsent() || (Edit.isObject() && !Edit.hasTag())))
+    return Node::absent();
+  Node Below =
+      withKeyPart(A, Edit.lookup(Steps[0].Name), Steps.drop_front(), Part);
+  if (Below.isAbsent())
+    return Below;
+  ObjectBuilder Named;
+  Named.set(makeString(A, Steps[0].Name), Below);
+  for (size_t I = 0; Edit.isObject() && I != Edit.size(); ++I)
+    Named.insert(keyAt(Edit, I), childAt(Edit, I));
+  return Named.finish(A);
+}
+
+/// Returns \p Edit, which turns \p Was into \p Is, with each part of their key
+/// in it, or Absent if that cannot be written.
+static Node withKeyParts(Arena &A, Node Edit, Node Was, Node Is,
+                         const ListKey &By) {
+  for (const Path &P : llvm::reverse(By.paths())) {
+    Node Part = P.find(Was);
+    if (Edit.isAbsent() || Part.isContainer() || Part.hasTag() ||
+        Part.kind() != P.find(Is).kind())
+      return Node::absent();
+    if (!Part.isAbsent())
+      Edit = withKeyPart(A, Edit, P.steps(), Part);
+  }
+  return Edit;
+}
+
 /// Returns nothing if the two must be compared by position.
 std::optional<Node> Differ::diffByKey(Node From, Node To) {
   StringRef Operator = findLabel(From.tag(), "key").Text;
@@ -250,13 +285,14 @@ std::optional<Node> Differ::diffByKey(Node From, Node To) {
                            New = KeyedList::read(To);
   if (!Old || !New)
     return std::nullopt;
-  const Path &KeyPath = Old->path();
-  KeySteps Key = KeyPath.steps();
+  ListKey &By = Old->By;
+  bool HasOnePath = By.paths().size() == 1;
+  KeySteps Key = By.paths()[0].steps();
 
   // Either side of a change may be absent.
   std::vector<std::tuple<std::string, Node, Node>> Changes;
   for (Node Element : From.elements()) {
-    Node Name = KeyPath.find(Element);
+    Node Name = By.of(Element);
     size_t Index = New->find(Name);
     Node Other =
         Index == Node::NotFound ? Node::absent() : To.elements()[Index];
@@ -264,7 +300,7 @@ std::optional<Node> Differ::diffByKey(Node From, Node To) {
       Changes.emplace_back(keyAsWritten(Name), Element, Other);
   }
   for (Node Element : To.elements())
-    if (Node Name = KeyPath.find(Element); Old->find(Name) == Node::NotFound)
+    if (Node Name = By.of(Element); Old->find(Name) == Node::NotFound)
       Changes.emplace_back(keyAsWritten(Name), Node::absent(), Element);
 
   // Such a path reads an element's own tag, which `!insert` would displace.
@@ -272,17 +308,21 @@ std::optional<Node> Differ::diffByKey(Node From, Node To) {
   for (const auto &[Text, Was, Is] : Changes)
     if (Was.isAbsent() || Is.isAbsent()
             ? ReadsTag || !tagFitsArgument(Was) || !tagFitsArgument(Is)
-            : !canNameKey(Was, Is, Key))
+            : HasOnePath && !canNameKey(Was, Is, Key))
       return std::nullopt;
 
   llvm::stable_sort(Changes, [](const auto &Left, const auto &Right) {
     return std::get<0>(Left) < std::get<0>(Right);
   });
   SmallVector<Node, 4> Edits;
-  for (const auto &[Text, Was, Is] : Changes)
+  for (const auto &[Text, Was, Is] : Changes) {
     Edits.push_back(Was.isAbsent()  ? whole("insert", Is)
                     : Is.isAbsent() ? whole("delete", Was)
-                                    : diffWithKey(Was, Is, Key));
+                    : HasOnePath    ? diffWithKey(Was, Is, Key)
+                                 : withKeyParts(A, diff(Was, Is), Was, Is, By));
+    if (Edits.back().isAbsent())
+      return std::nullopt;
+  }
   return inPlace(From, To, makeArray(A, Edits), Operator);
 }
 

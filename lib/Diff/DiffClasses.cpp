@@ -21,17 +21,16 @@ static bool holdsKeyedList(Node Key) {
   for (size_t I = 0; I != Key.size(); ++I)
     if (holdsKeyedList(childAt(Key, I)))
       return true;
-  return Key.isArray() && keyPathOf(Key.tag());
+  return Key.isArray() && ListKey::ofTag(Key.tag());
 }
 
 std::optional<KeyedList> KeyedList::read(Node Array) {
-  std::optional<Path> KeyPath = keyPathOf(Array.tag());
-  if (!KeyPath || KeyPath->hasWildcard())
+  std::optional<ListKey> By = ListKey::ofTag(Array.tag());
+  if (!By)
     return std::nullopt;
-  KeyedList List;
-  List.KeyPath = std::move(*KeyPath);
+  KeyedList List(std::move(*By));
   for (Node Element : Array.elements()) {
-    Node Key = List.KeyPath.find(Element);
+    Node Key = List.By.of(Element);
     if (Key.isAbsent() || holdsKeyedList(Key) ||
         !List.Indices.emplace(Key, List.Indices.size()).second)
       return std::nullopt;

@@ -3,6 +3,7 @@
 #ifndef TONY_LIB_DIFF_DIFFCLASSES_H
 #define TONY_LIB_DIFF_DIFFCLASSES_H
 
+#include "tony/IR/KeyPairing.h"
 #include "tony/IR/Path.h"
 
 #include "llvm/ADT/CachedHashString.h"
@@ -19,7 +20,7 @@ public:
   /// Returns nothing for any other array.
   static std::optional<KeyedList> read(Node Array);
 
-  const Path &path() const { return KeyPath; }
+  ListKey By;
   /// The index of the element whose key is \p Key, or NotFound.
   size_t find(Node Key) const;
 
@@ -31,7 +32,7 @@ private:
     bool operator()(Node A, Node B) const;
   };
 
-  Path KeyPath;
+  explicit KeyedList(ListKey By) : By(std::move(By)) {}
   std::unordered_map<Node, size_t, Hash, Equal> Indices;
 };
 

@@ -3,6 +3,7 @@
 #include "DiffParts.h"
 #include "tony/Diff/Diff.h"
 #include "tony/IR/Diagnostic.h"
+#include "tony/IR/KeyPairing.h"
 #include "tony/IR/Path.h"
 #include "tony/IR/Tag.h"
 
@@ -31,8 +32,9 @@ static std::string reverseTagOperator(Node Part, Label L) {
 
 namespace {
 
-/// Within an element of a keyed list, the steps that remain to its key.
-using KeySteps = std::optional<ArrayRef<PathStep>>;
+/// Within an element of a keyed list, the steps that remain to each part of its
+/// key.
+using KeySteps = ArrayRef<ArrayRef<PathStep>>;
 
 struct Reverser {
   Arena &A;
@@ -44,7 +46,7 @@ struct Reverser {
   void requireData(Node Part, StringRef Chain) const;
   Node reverseReplacement(Node Part) const;
   Node reverseOperand(Node Part, Label Operator, KeySteps Key) const;
-  Node reverse(Node Part, KeySteps Key = std::nullopt) const;
+  Node reverse(Node Part, KeySteps Key = {}) const;
 };
 
 } // namespace
@@ -70,12 +72,14 @@ Node Reverser::reverseReplacement(Node Part) const {
 /// \p Operator is `!key`, an edit by position, or none.
 Node Reverser::reverseOperand(Node Part, Label Operator, KeySteps Key) const {
   if (Operator.Name == "key") {
-    std::optional<Path> KeyPath = keyPathOf(Operator.Text);
-    if (!KeyPath || !Part.isArray())
+    std::optional<ListKey> By = ListKey::ofTag(Operator.Text);
+    if (!By || !Part.isArray())
       fail(Part.tagRange(), "'!key' needs a path and an array");
-    return mapChildrenKeepingStyle(A, Part, [&](Node Element, size_t) {
-      return reverse(Element, KeyPath->steps());
-    });
+    SmallVector<ArrayRef<PathStep>, 2> Parts;
+    for (const Path &P : By->paths())
+      Parts.push_back(P.steps());
+    return mapChildrenKeepingStyle(
+        A, Part, [&](Node Element, size_t) { return reverse(Element, Parts); });
   }
   if (!Part.isObject())
     failIrreversible(Part, describe(Part) + " in this place");
@@ -83,9 +87,11 @@ Node Reverser::reverseOperand(Node Part, Label Operator, KeySteps Key) const {
     Entry E = Part.entries()[Index];
     if (E.isMerge())
       failIrreversible(E.Key, "a merge key");
-    if (Key && Key->front().Name == E.name())
-      return reverse(Value, Key->drop_front());
-    return reverse(Value);
+    SmallVector<ArrayRef<PathStep>, 2> Below;
+    for (ArrayRef<PathStep> Steps : Key)
+      if (Steps.front().Name == E.name())
+        Below.push_back(Steps.drop_front());
+    return reverse(Value, Below);
   });
 }
 
@@ -100,7 +106,8 @@ Node Reverser::reverse(Node Part, KeySteps Key) const {
   if (Tag == "replace")
     return reverseReplacement(Part);
 
-  if (Key && Key->empty()) {
+  if (llvm::any_of(Key,
+                   [](ArrayRef<PathStep> Steps) { return Steps.empty(); })) {
     std::string Opposite = reverseTagOperator(Part, First);
     requireData(Part, Opposite.empty() ? Tag : Rest);
     if (Opposite.empty())

@@ -43,6 +43,16 @@ static int runJob(Session &S) {
   return S.Opts.Job == Verb::Stack ? runStackJob(S) : runBuildJob(S);
 }
 
+/// Tony can pass for YAML with other values: there, `[a b]` is one string.
+static void noteIfYAMLBecameTony(Session &S) {
+  bool IsPatch = S.Opts.Job == Verb::Patch, IsBuild = S.Out.KeepsInputs;
+  if ((IsPatch || IsBuild) && S.Out.WroteTonyByDefault &&
+      S.Builds.HasReadYAML && !S.Builds.HasReadOther)
+    S.Main.Warnings.emplace_back(
+        Severity::Note, SourceRange(),
+        "the sources are YAML, but the output is Tony; -y gives YAML");
+}
+
 static void printDiagnostics(Session &S, const std::optional<Failure> &Error) {
   if (S.Main.Warnings.empty() && !Error)
     return;
@@ -67,6 +77,8 @@ int tony::executeCommand(const Options &Opts, Host &World,
       (IsFault && answersByStatus(Opts.Job)))
     Status = 2;
 
+  if (!Error)
+    noteIfYAMLBecameTony(S);
   printDiagnostics(S, Error);
   if (Opts.TimePasses)
     S.Instrumentation.printTimes(llvm::errs());

@@ -2,6 +2,7 @@
 
 #include "Input.h"
 #include "tony/Link/Record.h"
+#include "tony/VM/Effects.h"
 
 #include "llvm/Support/Path.h"
 
@@ -53,6 +54,11 @@ Input tony::readInput(Session &S) {
   std::string Path = findBuildFile(S.Run.World, Named);
   if (S.Opts.Job == Verb::None && Path == Named)
     return readAnyFile(S, Path);
+  // The user named the folder, and not whatever its build file may link to.
+  if (Path != Named) {
+    S.Run.Projects = {Named.str()};
+    requirePath(S.Run, Path, "the build file '" + Path + "'");
+  }
   const SourceFile &File = S.Files.openArgument(S.Main, Path);
   return {
       &File,
@@ -65,6 +71,8 @@ Build tony::compileInput(Session &S, const Input &Read) {
             ""};
   StringRef Root = llvm::sys::path::parent_path(Read.BuildFile->Name);
   S.Run.Projects = {Root.str()};
-  return {S.Builds, compileBuild(S.Main, *Read.BuildFile, Read.Documents[0]),
-          Root};
+  Build B(S.Builds, compileBuild(S.Main, *Read.BuildFile, Read.Documents[0]),
+          Root);
+  S.adopt(B);
+  return B;
 }

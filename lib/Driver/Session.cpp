@@ -27,8 +27,7 @@ static OutputOptions outputOptionsOf(const Options &Opts) {
           .Check = Opts.Check,
           .Prune = Opts.Prune,
           .DepFile = Opts.DepFile,
-          .DepTarget = Opts.DepTarget,
-          .FailsOnWarning = Opts.WarningsAreErrors && !Opts.NoWarnings};
+          .DepTarget = Opts.DepTarget};
 }
 
 Session::Session(const Options &Opts, Host &World, const Registry &Entries,
@@ -47,17 +46,25 @@ Session::Session(const Options &Opts, Host &World, const Registry &Entries,
                                               Opts.InputFormat,
                                               Opts.DefaultFormat,
                                               Opts.Output,
-                                              Opts.WarnUnmatched},
-      Out(Main, Files, Threads, outputOptionsOf(Opts)) {
+                                              Opts.WarnUnmatched ||
+                                                  Opts.Strict},
+      Out(Main, Files, Threads, Policy, outputOptionsOf(Opts)) {
   Run.Denied = Opts.Denied;
   Run.UseYamlCpp = Opts.UseYamlCpp;
   Run.Optimize = Opts.Optimize;
   Run.Explains = Opts.Explain.has_value();
-  if (!Opts.DepFile.empty())
-    Run.OnRead = [this](StringRef Path) {
-      std::lock_guard Guard(PathsLock);
-      Out.PathsRead.insert(Path.str());
-    };
+  Run.AllowedFolders = Opts.AllowedFolders;
+  Run.OnRead = [this](StringRef Path) { Out.Inputs.add(Path); };
+  Out.KeepsInputs = Opts.Job == Verb::Stack || Opts.Emit != EmitStage::Result;
+  Policy = {Opts.NoWarnings, Opts.WarningsAreErrors || Opts.Strict,
+            Opts.Strict};
+  for (size_t I = 0; I != lints().size(); ++I)
+    if (llvm::is_contained(Opts.LintsOff, lints()[I].Name))
+      Policy.turnOff(Lint(I));
+  for (const std::string &Name : Opts.RepeatedOptions)
+    lint(Main.Warnings, Lint::RepeatedOption, {},
+         "-" + Name +
+             " is given more than one value, and the last holds; give it once");
   if (Parent)
     Run.Projects = Parent->Run.Projects;
   Main.AddsSlots = !Parent;
@@ -69,6 +76,11 @@ Session::Session(const Options &Opts, Host &World, const Registry &Entries,
 }
 
 Session::~Session() = default;
+
+void Session::adopt(const Build &B) {
+  Out.KeepsInputs |= !B.Code.isPlain();
+  Policy.LintsOff |= B.Code.lintsOff();
+}
 
 std::optional<Failure> Session::catchFailure(function_ref<void()> Work) {
   try {
@@ -82,18 +94,7 @@ std::optional<Failure> Session::catchFailure(function_ref<void()> Work) {
 }
 
 Diagnostics Session::takeDiagnostics(const std::optional<Failure> &Error) {
-  Diagnostics Shown;
-  // A patch or a variant may give the same warning many times.
-  std::set<std::pair<uint32_t, std::string>> Seen;
-  for (Diagnostic &D : std::exchange(Main.Warnings, {})) {
-    if (Opts.NoWarnings || !Seen.emplace(D.Range.Loc.Offset, D.Message).second)
-      continue;
-    if (Opts.WarningsAreErrors && D.Level == Severity::Warning) {
-      D.Level = Severity::Error;
-      D.Message += " [-Werror]";
-    }
-    Shown.push_back(std::move(D));
-  }
+  Diagnostics Shown = Policy.apply(std::exchange(Main.Warnings, {}));
   if (Error)
     llvm::append_range(Shown, Error->all());
   return Shown;

@@ -26,8 +26,6 @@ public:
 
 private:
   SlotTable OwnSlots;
-  std::vector<std::shared_ptr<void>> Kept;
-  std::mutex PathsLock;
 
 public:
   Runtime Run;
@@ -39,7 +37,11 @@ public:
   FileCache Files;
   Workers Threads;
   BuildContext Builds;
+  WarningPolicy Policy;
   Outlet Out;
+
+  /// Takes on what follows from \p B being the build of this run.
+  void adopt(const Build &B);
 
   /// Runs \p Work, and returns the failure that ended it, if one did.
   static std::optional<Failure> catchFailure(function_ref<void()> Work);
@@ -47,11 +49,6 @@ public:
   /// Returns the warnings and then the errors of \p Error, as the options want
   /// them shown.
   Diagnostics takeDiagnostics(const std::optional<Failure> &Error);
-
-  /// Keeps \p Resource, such as a mapped file, for as long as the session.
-  void keep(std::shared_ptr<void> Resource) {
-    Kept.push_back(std::move(Resource));
-  }
 };
 
 } // namespace tony

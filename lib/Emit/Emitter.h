@@ -9,7 +9,8 @@
 
 namespace tony {
 
-void writeJSON(TextSink &Out, Node Document, const WriteOptions &Options);
+void writeJSON(TextSink &Out, Node Document, const WriteOptions &Options,
+               Diagnostics *Warnings);
 void writeTonyOrYAML(TextSink &Out, Node Document, const WriteOptions &Options);
 
 /// Writes \p Text in quotes. Fails at \p Loc if it is not UTF-8.

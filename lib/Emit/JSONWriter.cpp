@@ -2,6 +2,7 @@
 
 #include "Emitter.h"
 #include "tony/IR/Tag.h"
+#include "tony/IR/ValueLints.h"
 
 using namespace tony;
 
@@ -12,6 +13,9 @@ public:
       : Emitter(Out, Options) {}
 
   void write(Node Value, size_t Indent);
+
+  /// Some scalar may deserve a lint.
+  bool IsSuspect = false;
 
 private:
   void breakLine(size_t Indent);
@@ -68,6 +72,8 @@ void JSONWriter::write(Node Value, size_t Indent) {
       !dropLabel(Value.tag(), "key").empty())
     fail(Value.tagRange(),
          "JSON cannot hold a tag; -drop-tags leaves all tags out");
+  IsSuspect |= Value.isString() ? mayBeYAMLBoolean(Value)
+                                : Value.has(Node::Boxed) && Value.isNumber();
   if (Value.isString())
     return writeString(Value, Color::String);
   if (Value.isArray())
@@ -78,8 +84,11 @@ void JSONWriter::write(Node Value, size_t Indent) {
   writeItems('{', ordered(Value, Storage), '}', Indent);
 }
 
-void tony::writeJSON(TextSink &Out, Node Document,
-                     const WriteOptions &Options) {
-  JSONWriter(Out, Options).write(Document, 0);
+void tony::writeJSON(TextSink &Out, Node Document, const WriteOptions &Options,
+                     Diagnostics *Warnings) {
+  JSONWriter Writer(Out, Options);
+  Writer.write(Document, 0);
+  if (Warnings && Writer.IsSuspect)
+    lintWrittenAsJSON(*Warnings, Document);
   Out.put('\n');
 }

@@ -9,10 +9,11 @@
 using namespace tony;
 
 void tony::writeDocument(Arena &Memory, Node Document,
-                         const WriteOptions &Options, TextPieces &Out) {
+                         const WriteOptions &Options, TextPieces &Out,
+                         Diagnostics *Warnings) {
   TextSink Text(Memory, Out);
   if (Options.Syntax == Format::JSON)
-    writeJSON(Text, Document, Options);
+    writeJSON(Text, Document, Options, Warnings);
   else
     writeTonyOrYAML(Text, Document, Options);
   Text.finish();

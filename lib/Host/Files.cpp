@@ -79,10 +79,15 @@ FileStatus host::statusOf(StringRef Path) {
       stat(Path.empty() ? "." : PathBuffer(Path).c_str(), &Status) != 0)
     return {};
   // Nanoseconds run out in 2262, and a file may claim any time.
-  constexpr int64_t Billion = 1'000'000'000, Range = INT64_MAX / Billion - 1;
-  int64_t Seconds = std::clamp<int64_t>(Status.st_mtim.tv_sec, -Range, Range);
+  static constexpr int64_t Billion = 1'000'000'000,
+                           Range = INT64_MAX / Billion - 1;
+  auto Nanoseconds = [](timespec Time) {
+    return std::clamp<int64_t>(Time.tv_sec, -Range, +Range) * Billion +
+           Time.tv_nsec;
+  };
   return {kindOf(Status.st_mode), uint64_t(Status.st_size),
-          Seconds * Billion + Status.st_mtim.tv_nsec};
+          Nanoseconds(Status.st_mtim), Nanoseconds(Status.st_ctim),
+          uint64_t(Status.st_dev) << 44 ^ Status.st_ino};
 }
 
 static FolderEntry describeEntry(int Folder, const dirent &Found) {

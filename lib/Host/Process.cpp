@@ -93,6 +93,8 @@ public:
   llvm::Error start();
   llvm::Error pump();
   CommandResult finish(Arena &Memory);
+  /// Adds to \p Failed what the command has said, which may be the clue to it.
+  llvm::Error withErrors(llvm::Error Failed);
 
 private:
   int spawn(int Input, int Out, int Err);
@@ -253,6 +255,14 @@ llvm::Error Child::pump() {
   }
 }
 
+llvm::Error Child::withErrors(llvm::Error Failed) {
+  if (ErrorPipe)
+    readErrors();
+  if (Errors.empty())
+    return Failed;
+  return makeError(llvm::toString(std::move(Failed)) + ":\n" + Errors);
+}
+
 CommandResult Child::finish(Arena &Memory) {
   // Enough reads to empty the largest pipe, but not to follow a daemon's log.
   for (int Left = 64; Left && ErrorPipe && readErrors();)
@@ -270,6 +280,6 @@ llvm::Expected<CommandResult> host::runCommand(const Command &C,
   if (llvm::Error Failed = Running.start())
     return Failed;
   if (llvm::Error Failed = Running.pump())
-    return Failed;
+    return Running.withErrors(std::move(Failed));
   return Running.finish(Memory);
 }

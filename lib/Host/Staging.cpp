@@ -5,8 +5,12 @@
 #include "Posix.h"
 #include "Signals.h"
 
+#include "llvm/Support/FileSystem.h"
+
 #include <atomic>
+#include <dirent.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -25,6 +29,77 @@ std::string host::temporaryName(StringRef Folder, StringRef Prefix) {
 
 StringRef host::folderOf(StringRef Path) {
   return Path.take_front(Path.rfind('/') + 1);
+}
+
+/// Returns \p Path open and locked, unless a run that is alive holds its lock.
+static Descriptor lockIfFree(const std::string &Path) {
+  Descriptor File(
+      open(Path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
+  if (File && flock(File.get(), LOCK_EX | LOCK_NB) != 0)
+    File.close();
+  return File;
+}
+
+/// The names in \p Folder that start with \p Prefix.
+static std::vector<std::string> namesIn(const std::string &Folder,
+                                        StringRef Prefix) {
+  std::vector<std::string> Names;
+  if (DIR *Stream = opendir(Folder.empty() ? "." : Folder.c_str())) {
+    while (const dirent *Found = readdir(Stream))
+      if (startsWith(Found->d_name, Prefix))
+        Names.emplace_back(Found->d_name);
+    closedir(Stream);
+  }
+  return Names;
+}
+
+static void clearIfFree(const std::string &Path) {
+  if (Descriptor Held = lockIfFree(Path); Held && unlink(Path.c_str()) != 0)
+    std::ignore = llvm::sys::fs::remove_directories(Path);
+}
+
+void host::clearUnlockedLeftovers(const std::string &Folder) {
+  for (const std::string &Name : namesIn(Folder, UnlockedPrefix))
+    clearIfFree(Folder + Name);
+}
+
+/// Returns whether \p Folder held a leftover of the first kind.
+static bool clearOneFolder(const std::string &Folder) {
+  bool Found = false;
+  for (const std::string &Name : namesIn(Folder, ".tonyc-")) {
+    if (startsWith(Name, LockedPrefix))
+      Found |= unlink((Folder + Name).c_str()) == 0;
+    else if (startsWith(Name, UnlockedPrefix))
+      clearIfFree(Folder + Name);
+  }
+  return Found;
+}
+
+static void clearBelow(const std::string &Folder) {
+  auto Entries = listFolder(Folder);
+  if (!Entries)
+    return llvm::consumeError(Entries.takeError());
+  for (const FolderEntry &E : *Entries) {
+    if (E.Kind != FileKind::Folder || E.IsLink || startsWith(E.Name, ".tonyc-"))
+      continue;
+    if (Descriptor Held = lockIfFree(Folder + E.Name)) {
+      clearOneFolder(Folder + E.Name + "/");
+      clearBelow(Folder + E.Name + "/");
+    }
+  }
+}
+
+void host::clearLeftovers(const std::string &Folder) {
+  if (clearOneFolder(Folder))
+    clearBelow(Folder);
+}
+
+bool host::claim(const Descriptor &Fresh) {
+  // Where there are no locks, nothing is cleared either.
+  struct stat Status;
+  return Fresh &&
+         (flock(Fresh.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) &&
+         fstat(Fresh.get(), &Status) == 0 && Status.st_nlink != 0;
 }
 
 FolderMaker::~FolderMaker() {
@@ -96,11 +171,18 @@ StagedFile::~StagedFile() {
     unlink(Temporary.c_str());
 }
 
-llvm::Error StagedFile::write(std::string Path, const struct stat *Old) {
+llvm::Error StagedFile::write(std::string Path, const struct stat *Old,
+                              bool Locks) {
   Descriptor File(open(Path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                        Old ? 0600 : 0666));
   if (!File)
     return systemError();
+  if (Locks) {
+    if (!claim(File))
+      return write(temporaryName(folderOf(Path), UnlockedPrefix), Old, Locks);
+    // The lock lasts as long as any copy of the descriptor.
+    Lock = Descriptor(fcntl(File.get(), F_DUPFD_CLOEXEC, 0));
+  }
   Temporary = std::move(Path);
   if (Old) {
     // Only root can give a file away, and not every file system has modes.
@@ -140,8 +222,23 @@ llvm::Error StagedFile::stage(std::string Path, ArrayRef<StringRef> Text,
   }
   if (IsLink)
     Target = realPath(Target);
-  return write(temporaryName(folderOf(Target), Prefix),
-               Exists ? &Old : nullptr);
+  return write(temporaryName(folderOf(Target), Prefix), Exists ? &Old : nullptr,
+               Prefix == UnlockedPrefix);
+}
+
+llvm::Error StagedFile::stageAside(std::string Path, ArrayRef<StringRef> Text,
+                                   StringRef Folder) {
+  Target = std::move(Path);
+  Content = Text;
+  return write(temporaryName(Folder, LockedPrefix), nullptr);
+}
+
+/// A file that is mounted on its own cannot be renamed over.
+llvm::Error StagedFile::overwrite() {
+  Descriptor File(open(Target.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC));
+  if (!File || !writeAll(File.get(), Content) || !File.close())
+    return systemError();
+  return llvm::Error::success();
 }
 
 llvm::Error StagedFile::commit() {
@@ -152,7 +249,7 @@ llvm::Error StagedFile::commit() {
     return File ? writeStream(File.get(), Content) : systemError();
   }
   if (!Temporary.empty() && rename(Temporary.c_str(), Target.c_str()) != 0)
-    return systemError();
+    return errno == EBUSY ? overwrite() : systemError();
   keep();
   return llvm::Error::success();
 }

@@ -3,6 +3,7 @@
 #ifndef TONY_LIB_HOST_STAGING_H
 #define TONY_LIB_HOST_STAGING_H
 
+#include "Posix.h"
 #include "tony/IR/LLVM.h"
 
 #include "llvm/Support/Error.h"
@@ -14,13 +15,25 @@ struct stat;
 
 namespace tony::host {
 
-/// What the names of staged files start with. A run that holds the lock on its
-/// output folder may remove those of the first kind: their writer was killed.
+/// What the names of staged files start with. Those of the first kind are
+/// written under the lock of an output folder. Those of the second are locked
+/// themselves. Either way, one whose lock is free was left by a killed run.
 inline constexpr StringLiteral LockedPrefix = ".tonyc-staged-";
 inline constexpr StringLiteral UnlockedPrefix = ".tonyc-new-";
 
 /// A name in \p Folder that no other thread or process will choose.
 std::string temporaryName(StringRef Folder, StringRef Prefix);
+
+/// Removes from \p Folder what killed runs left of the second kind.
+void clearUnlockedLeftovers(const std::string &Folder);
+
+/// Removes leftovers of both kinds from \p Folder, whose lock the caller holds.
+/// If there are any, the folders below that are not locked are cleared too.
+void clearLeftovers(const std::string &Folder);
+
+/// Takes the lock of \p Fresh, which was just made. Returns false if another
+/// run took it for a leftover first.
+bool claim(const Descriptor &Fresh);
 
 /// The folder of \p Path with its final slash, or "".
 StringRef folderOf(StringRef Path);
@@ -53,6 +66,11 @@ public:
   /// the file holds just that already. \p Text must last until commit().
   llvm::Error stage(std::string Path, ArrayRef<StringRef> Text,
                     StringRef Prefix);
+  /// The same for a \p Path that something stands in the way of until then. The
+  /// text waits in \p Folder.
+  llvm::Error stageAside(std::string Path, ArrayRef<StringRef> Text,
+                         StringRef Folder);
+
   /// Writes straight to \p Path, a new file in a folder that is itself staged.
   llvm::Error create(std::string Path, ArrayRef<StringRef> Text);
 
@@ -63,10 +81,13 @@ public:
   void keep() { Temporary.clear(); }
 
 private:
-  llvm::Error write(std::string Path, const struct stat *Old);
+  llvm::Error write(std::string Path, const struct stat *Old,
+                    bool Locks = false);
+  llvm::Error overwrite();
 
   std::string Target;
   std::string Temporary;
+  Descriptor Lock;
   ArrayRef<StringRef> Content;
   bool IsStream = false;
   /// The standard stream that the target is another name for, or -1.

@@ -28,8 +28,8 @@ void Reachability::enqueue(Node Tree, bool InEnvironment) {
 
 /// This uses a queue and does not recurse, because a chain of values that each
 /// read the next may be long.
-void Reachability::reach(Node Tree) {
-  enqueue(Tree, /*InEnvironment=*/false);
+void Reachability::reach(Node Tree, bool InEnvironment) {
+  enqueue(Tree, InEnvironment);
   while (!Pending.empty()) {
     auto [Function, FromEnvironment] = Pending.pop_back_val();
     visit(Function, FromEnvironment);
@@ -146,16 +146,31 @@ void Reachability::visit(Node Function, bool InEnvironment) {
       auto Path = pathRead(M.Run, F, Rest);
       if (!Path.empty())
         Names.insert(Path[0]);
+      Paths.insert(Path);
       read(Environment, Path, elementRead(F, Rest, Path.size()));
     } else if (O.Code == Opcode::EnvAll ||
                (InEnvironment && Native &&
                 (Native->Traits & NativeInfo::Placed) && Native->MinArgs)) {
       // In the environment, `$` is the environment itself.
+      Paths.insert(SmallVector<StringRef, 4>());
       read(Environment, {});
     }
   }
   for (Node Constant : F.Constants)
     enqueue(Constant, InEnvironment);
+}
+
+bool Reachability::mayRead(ArrayRef<StringRef> Path) const {
+  SmallVector<StringRef, 4> Start;
+  for (StringRef Key : Path) {
+    if (Paths.count(Start))
+      return true;
+    Start.push_back(Key);
+  }
+  auto Next = Paths.lower_bound(Start);
+  return ReadsAnyName ||
+         (Next != Paths.end() &&
+          ArrayRef<StringRef>(*Next).take_front(Path.size()) == Path);
 }
 
 std::vector<EffectUse> Reachability::effects() const {

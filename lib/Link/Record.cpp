@@ -1,19 +1,21 @@
 //===- Record.cpp - Results kept with their diagnostics -------------------===//
 //
 // A record is an array of its value and then its diagnostics. A diagnostic is
-// an array of its severity and then, for it and each note, the text at its
-// position and the length of its range.
+// an array of its severity and lint and then, for it and each note, the text at
+// its position and the length of its range.
 //
 //===----------------------------------------------------------------------===//
 
 #include "tony/Link/Record.h"
+#include "tony/IR/Lint.h"
 #include "tony/IR/NodeBuilder.h"
 #include "tony/VM/Attempt.h"
 
 using namespace tony;
 
 static Node encode(Arena &A, const Diagnostic &D) {
-  SmallVector<Node> Parts{Node::integer(int(D.Level))};
+  SmallVector<Node> Parts{
+      Node::integer(int(D.Level) | (D.Guess ? int(*D.Guess) + 1 : 0) << 8)};
   auto Add = [&](SourceRange Range, StringRef Message) {
     Parts.append(
         {makeString(A, Message, Range.Loc), Node::integer(Range.Length)});
@@ -30,8 +32,10 @@ static Failure decode(Node Encoded) {
     return SourceRange(Parts[I].loc(), Parts[I + 1].getInt());
   };
   Failure D(RangeAt(1), Parts[1].getString());
-  D.Level =
-      Severity(std::min(uint64_t(Parts[0].getInt()), uint64_t(Severity::Note)));
+  uint64_t Bits = Parts[0].getInt(), Guess = (Bits >> 8) - 1;
+  D.Level = Severity(std::min(Bits & 0xff, uint64_t(Severity::Note)));
+  if (Guess < lints().size())
+    D.Guess = Lint(Guess);
   for (size_t I = 3; I < Parts.size(); I += 2)
     D.note(RangeAt(I), Parts[I].getString());
   return D;

@@ -5,6 +5,7 @@
 #include "tony/IR/NodeBuilder.h"
 #include "tony/IR/NodeUtils.h"
 #include "tony/IR/Path.h"
+#include "tony/Parse/Spelling.h"
 #include "tony/VM/DataOps.h"
 #include "tony/VM/Merge.h"
 #include "tony/VM/Text.h"
@@ -102,17 +103,21 @@ static Node lookUpInLayers(Node Below, StringRef Key) {
   return Found;
 }
 
-Node tony::keepNumbersAsTyped(Machine &M, Node Values, Node Below) {
-  if (Values.isObject())
-    return mapChildrenKeepingStyle(M.Memory, Values, [&](Node Child, size_t I) {
-      return keepNumbersAsTyped(
-          M, Child, lookUpInLayers(Below, keyAt(Values, I).getString()));
+Node tony::keepNumbersAsTyped(Machine &M, Node Values, Node Below,
+                              bool OverFunctions) {
+  if (Values.isContainer() && !Values.hasCode() && !Below.isAbsent())
+    return mapLayer(M.Memory, Values, [&](Node Child, size_t I) {
+      Node Key = keyAt(Values, I);
+      return keepNumbersAsTyped(M, Child,
+                                Key.isString()
+                                    ? lookUpInLayers(Below, Key.getString())
+                                    : childUnder(Below, Key),
+                                OverFunctions);
     });
   if (!Values.isNumber() || Values.hasTag() ||
-      !(Below.isString() || isDeferred(Below)))
+      !(isDeferred(Below) ? OverFunctions : Below.isString()))
     return Values;
-  std::string Typed = writeToString(Values, {}), Spliced;
-  Typed.pop_back();
+  std::string Typed = textOf(M.Memory, Values).str(), Spliced;
   if (!Values.is(Kind::BigNumber))
     appendAsText(M, Values, Spliced);
   return Typed == Spliced ? Values : makeString(M.Memory, Typed, Values.loc());

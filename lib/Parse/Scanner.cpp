@@ -13,8 +13,8 @@ Scanner::Scanner(ReadJob &Job, Format Syntax)
       Begin(Job.File.Text.begin()), End(Job.File.Text.end()),
       Stop(Job.Part.end()), Origin(Job.File.Start),
       IsYAML(Syntax == Format::YAML), RegularFrom(P),
-      Tree(Memory, Job.Options.Max, Job.File.Secret), Comments(Memory),
-      FirstDocument(Job.Documents.size()) {}
+      Tree(Memory, Job.Options.Max, Job.File.Secret, &Job.Warnings),
+      Comments(Memory), FirstDocument(Job.Documents.size()) {}
 
 //===--- Lines ------------------------------------------------------------===//
 

@@ -2,6 +2,7 @@
 
 #include "TreeBuilder.h"
 #include "tony/IR/NodeBuilder.h"
+#include "tony/IR/NodeUtils.h"
 #include "tony/Parse/Comments.h"
 
 using namespace tony;
@@ -86,6 +87,33 @@ static void checkMergeValue(Node Key, Node Value) {
                                describe(Element) + "; it takes only objects");
 }
 
+/// Lints a key that two `<<` among \p Written give, and \p Own does not hide.
+static void lintMergeClash(Diagnostics &Warnings, ArrayRef<Entry> Written,
+                           ObjectBuilder &Own) {
+  ObjectBuilder Earlier;
+  for (const Entry &Merge : Written) {
+    if (!Merge.isMerge() || !Merge.Value.isContainer())
+      continue;
+    ObjectBuilder Given;
+    for (size_t I = 0; I != (Merge.Value.isArray() ? Merge.Value.size() : 1);
+         ++I)
+      if (Node Object =
+              Merge.Value.isArray() ? childAt(Merge.Value, I) : Merge.Value;
+          Object.isObject())
+        for (Entry E : Object.entries())
+          Given.insert(E.Key, E.Value);
+    for (const Entry &E : Given.entries())
+      if (!Earlier.insert(E.Key, E.Value) && !Own.find(E.name()) &&
+          !equalNodes(Earlier.find(E.name())->Value, E.Value)) {
+        lint(Warnings, Lint::MergeClash, {Merge.Key.loc(), 2},
+             "an earlier '<<' gives one of these keys, and wins here though "
+             "not in other readers; write '<<: [*b, *a]', with the winner "
+             "first");
+        return;
+      }
+  }
+}
+
 /// Replaces the entries above \p Base with the result of their merges.
 void TreeBuilder::resolveMerges(size_t Base) {
   SmallVector<Entry, 16> Written(entriesFrom(Base).begin(),
@@ -97,6 +125,10 @@ void TreeBuilder::resolveMerges(size_t Base) {
     else if (!Taken.insert(E.Key, E.Value))
       failDuplicate(Taken.find(E.name())->Key, E.Key);
   }
+
+  if (Warnings && !RefusesMixedKeys &&
+      Written.size() > Taken.entries().size() + 1)
+    lintMergeClash(*Warnings, Written, Taken);
 
   // Once one merge waits, so must those after it, which it wins over.
   bool Deferred = false;

@@ -12,6 +12,7 @@
 
 #include "tony/IR/Diagnostic.h"
 #include "tony/IR/Limits.h"
+#include "tony/IR/Lint.h"
 #include "tony/IR/Node.h"
 
 namespace tony {
@@ -30,10 +31,12 @@ public:
   };
 
   /// No message quotes a key if the text is \p Secret.
-  TreeBuilder(Arena &Memory, const Limits &Max, bool Secret)
-      : Memory(Memory), Max(Max), Secret(Secret) {}
+  TreeBuilder(Arena &Memory, const Limits &Max, bool Secret,
+              Diagnostics *Warnings = nullptr)
+      : Memory(Memory), Max(Max), Secret(Secret), Warnings(Warnings) {}
 
-  /// Tony refuses int keys among others. YAML takes them for strings.
+  /// Tony refuses int keys among others, where YAML takes them for strings, and
+  /// it has only one reading of two `<<` keys.
   void refuseMixedKeys() { RefusesMixedKeys = true; }
 
   uint64_t depth() const { return Depth; }
@@ -124,6 +127,7 @@ private:
   const Limits &Max;
   bool Secret;
   bool RefusesMixedKeys = false;
+  Diagnostics *Warnings;
   uint64_t Depth = 0;
   /// The stack, in Initial until it outgrows that.
   Node *Bottom = Initial, *Top = Bottom, *Limit = std::end(Initial);

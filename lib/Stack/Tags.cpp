@@ -208,9 +208,9 @@ void tony::addStackTags(Registry &R) {
       manifestTag("delete", "", "the same as !unset"),
       manifestTag("append", " [V…]", "add these items to the list beneath")
           .with(TagInfo::JoinsLists),
-      manifestTag("key", "(PATH) [V…]",
+      manifestTag("key", "(PATH,…) [V…]",
                   "merge these items into those beneath that have the same key",
-                  1)
+                  UINT8_MAX)
           .with(TagInfo::JoinsLists),
   };
   addQueryNatives(R);

@@ -303,3 +303,8 @@ std::optional<Node> tony::fieldOfCell(Machine &M, Node Reference,
     return stripTags(M.Memory, Child->Value);
   return Child->reference();
 }
+
+bool tony::declares(const Scope &Home, StringRef Name) {
+  return anyLayer(Home.Environment->Value,
+                  [&](Node Layer) { return !Layer.lookup(Name).isAbsent(); });
+}

@@ -3,24 +3,30 @@
 #include "tony/VM/DataOps.h"
 #include "tony/IR/NodeBuilder.h"
 #include "tony/IR/NodeUtils.h"
+#include "tony/IR/ValueLints.h"
 
 using namespace tony;
 
-bool tony::matchesData(Node N, Node Pattern) {
+bool tony::matchesData(Node N, Node Pattern, Diagnostics *Warnings) {
   if (Pattern.isNull())
     return true;
+  if (Warnings && N.kind() != Pattern.kind())
+    lintComparison(*Warnings, N, Pattern);
   if (!Pattern.isContainer() || N.kind() != Pattern.kind())
     return equalValues(N, Pattern);
   checkStack();
+  auto Matches = [&](Node Child, Node Part) {
+    return matchesData(Child, Part, Warnings);
+  };
   if (Pattern.isArray())
     return std::equal(N.elements().begin(), N.elements().end(),
                       Pattern.elements().begin(), Pattern.elements().end(),
-                      matchesData);
+                      Matches);
   return llvm::all_of(Pattern.entries(), [&](Entry E) {
     if (E.isMerge())
       return true;
     Node Child = N.lookup(E.name());
-    return !Child.isAbsent() && matchesData(Child, E.Value);
+    return !Child.isAbsent() && Matches(Child, E.Value);
   });
 }
 
@@ -78,6 +84,9 @@ static Node patchObject(Machine &M, Node N, Node Patch) {
 }
 
 static Node patchArray(Machine &M, Node N, Node Patch) {
+  if (N.isArray() && isPlainListOfMappings(Patch))
+    lintPositional(M.Warnings, N,
+                   Patch.loc() ? Patch : Patch.withLoc(M.site().Loc));
   SmallVector<Node, 8> Elements;
   for (Node Element : Patch.elements()) {
     size_t Index = Elements.size();

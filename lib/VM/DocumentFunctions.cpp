@@ -7,6 +7,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "tony/IR/Lint.h"
 #include "tony/IR/NodeBuilder.h"
 #include "tony/IR/NodeUtils.h"
 #include "tony/IR/Path.h"
@@ -144,12 +145,39 @@ static Node whereami(Machine &M, ArrayRef<Node>) {
   return M.makeString(formatRootedPath(M.here().keys()));
 }
 
-static Node getpath(Machine &M, ArrayRef<Node> Args) {
-  Path P = Path::parse(textArgument(Args[0], "getpath"));
+static Node nodeAt(Machine &M, Cell &Start, Node Text, StringRef Function) {
+  Path P = Path::parse(textArgument(Text, Function));
   if (P.hasWildcard())
-    fail("getpath() names one node, so it takes no wildcard; use listpath()");
-  SmallVector<Node, 1> Found = findCells(M, documentRoot(M), P);
+    fail(Function +
+         "() names one node, so it takes no wildcard; use listpath()");
+  SmallVector<Node, 1> Found = findCells(M, Start, P);
   return Found.empty() ? Node::null() : Found[0];
+}
+
+static Node getpath(Machine &M, ArrayRef<Node> Args) {
+  return nodeAt(M, documentRoot(M), Args[0], "getpath");
+}
+
+/// (what getpath() gave, its path or ""). A node that it finds is a cell, even
+/// if that holds null.
+static Node lintNullText(Machine &M, ArrayRef<Node> Args) {
+  if (!Args[0].isNull())
+    return Node();
+  std::string Hint;
+  Path P = Path::parse(Args[1].getString());
+  Node At = documentRoot(M).Value;
+  for (const PathStep &Step : P.steps()) {
+    Node Child = Node::absent();
+    forEachChild(Step, At, [&](size_t I) { Child = childAt(At, I); });
+    if (Child.isAbsent() && Hint.empty())
+      Hint = didYouMean(Step.Name, keyNames(At));
+    At = Child;
+  }
+  lint(M.Warnings, Lint::NullText, M.site(),
+       "this path names nothing, so the text gets 'null'; '?\?' gives a "
+       "default" +
+           Hint);
+  return Node();
 }
 
 static Node listpath(Machine &M, ArrayRef<Node> Args) {
@@ -162,11 +190,36 @@ static Node getVariable(Machine &M, ArrayRef<Node> Args) {
   return M.makeString(readVariable(M, Name, "getenv()").value_or(""));
 }
 
+static Cell &receiverOf(Machine &M, Node Receiver, StringRef Method) {
+  if (!Receiver.is(Kind::Cell) || !Receiver.has(Node::DocumentNode))
+    fail(Method + "() is a method of document nodes, not of " +
+         describe(shapeOf(M, Receiver)));
+  return Cell::of(Receiver);
+}
+
 static Node pathOfNode(Machine &M, ArrayRef<Node> Args) {
-  if (!Args[0].is(Kind::Cell) || !Args[0].has(Node::DocumentNode))
-    fail("Path() is a method of document nodes, not of " +
-         describe(shapeOf(M, Args[0])));
-  return M.makeString(formatRootedPath(Cell::of(Args[0]).keys()));
+  return M.makeString(formatRootedPath(receiverOf(M, Args[0], "Path").keys()));
+}
+
+static Node shortPathOfNode(Machine &M, ArrayRef<Node> Args) {
+  return M.makeString(formatPath(receiverOf(M, Args[0], "KPath").keys()));
+}
+
+static Node nodeBelow(Machine &M, ArrayRef<Node> Args) {
+  return nodeAt(M, receiverOf(M, Args[0], "GetPath"), force(M, Args[1]),
+                "GetPath");
+}
+
+static Node rootOfNode(Machine &M, ArrayRef<Node> Args) {
+  Cell *At = &receiverOf(M, Args[0], "Root");
+  while (At->Parent)
+    At = At->Parent;
+  return nodeFor(*At);
+}
+
+/// Nodes never change, so a node serves as its own copy.
+static Node cloneNode(Machine &M, ArrayRef<Node> Args) {
+  return nodeFor(receiverOf(M, Args[0], "Clone"));
 }
 
 static StringRef typeName(Node N) {
@@ -236,6 +289,16 @@ void tony::addDocumentFunctions(Registry &R) {
       {"getenv", 1, 1, getVariable, 0, OSEnvEffect},
   };
   R.add(Vocabulary::Expression, Functions);
-  R.add(Vocabulary::Method,
-        NativeInfo{"Path", 1, 1, pathOfNode, NativeInfo::Lazy});
+  static constexpr NativeInfo Methods[] = {
+      {"Path", 1, 1, pathOfNode, NativeInfo::Lazy},
+      {"KPath", 1, 1, shortPathOfNode, NativeInfo::Lazy},
+      {"GetPath", 2, 2, nodeBelow, NativeInfo::Lazy | NativeInfo::Placed},
+      {"GetKPath", 2, 2, nodeBelow, NativeInfo::Lazy | NativeInfo::Placed},
+      {"Root", 1, 1, rootOfNode, NativeInfo::Lazy | NativeInfo::Placed},
+      {"Clone", 1, 1, cloneNode, NativeInfo::Lazy},
+  };
+  R.add(Vocabulary::Method, Methods);
+  R.add(Vocabulary::Internal,
+        NativeInfo{"lint.null-text", 2, 2, lintNullText,
+                   NativeInfo::Lazy | NativeInfo::Placed});
 }

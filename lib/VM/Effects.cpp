@@ -42,12 +42,13 @@ bool tony::liesWithin(Host &World, StringRef Path, StringRef Folder) {
          startsWith(Inner, StringRef(Outer).rtrim('/').str() + "/");
 }
 
-bool tony::leavesProject(const Runtime &Run, StringRef Path) {
-  if (Run.Projects.empty())
-    return !liesWithin(Run.World, Path, "");
-  return llvm::none_of(Run.Projects, [&](StringRef Folder) {
+bool tony::leavesProject(const Runtime &Run, StringRef Path, Access For) {
+  auto Holds = [&](StringRef Folder) {
     return liesWithin(Run.World, Path, Folder);
-  });
+  };
+  return !(Run.Projects.empty() ? Holds("")
+                                : llvm::any_of(Run.Projects, Holds)) &&
+         (For == Access::Write || llvm::none_of(Run.AllowedFolders, Holds));
 }
 
 void tony::check(llvm::Error Error, const Twine &Prefix) {
@@ -55,9 +56,9 @@ void tony::check(llvm::Error Error, const Twine &Prefix) {
     fail(Prefix + llvm::toString(std::move(Error)));
 }
 
-void tony::requirePath(const Runtime &Run, StringRef Path,
-                       const Twine &Subject) {
-  if ((Run.Denied & FileEffect) && leavesProject(Run, Path))
+void tony::requirePath(const Runtime &Run, StringRef Path, const Twine &Subject,
+                       Access For) {
+  if ((Run.Denied & FileEffect) && leavesProject(Run, Path, For))
     fail(describeRefusal(Subject, FileEffect));
 }
 
@@ -118,7 +119,7 @@ std::optional<std::string> tony::readFromRedis(Machine &M, RedisServer Server,
 
 void tony::writeFile(Machine &M, StringRef Path,
                      std::optional<StringRef> Content, const Twine &Subject) {
-  requirePath(M.Run, Path, Subject);
+  requirePath(M.Run, Path, Subject, Access::Write);
   M.beforeEffect();
   if (llvm::Error Error = Content ? M.Run.World.writeFile(Path, *Content)
                                   : M.Run.World.removeFile(Path))

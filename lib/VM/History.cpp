@@ -1,6 +1,7 @@
 //===- History.cpp - The steps that set a value ---------------------------===//
 
 #include "tony/VM/History.h"
+#include "tony/IR/KeyPairing.h"
 #include "tony/IR/Limits.h"
 #include "tony/IR/NodeUtils.h"
 #include "tony/IR/Path.h"
@@ -180,11 +181,11 @@ static Node partOfPatch(Node Patch, Node Key, Node Child) {
   if (!findLabel(Patch.tag(), "all").Text.empty())
     return Patch.bare();
   Node Part = childUnder(Patch, Key);
-  if (std::optional<Path> KeyPath = keyPathOf(Patch.tag());
-      KeyPath && Patch.isArray()) {
+  if (std::optional<ListKey> By = ListKey::ofTag(Patch.tag());
+      By && Patch.isArray()) {
     Part = Node::absent();
     for (Node Item : Patch.elements())
-      if (equalValues(KeyPath->find(Item), KeyPath->find(Child)))
+      if (equalValues(By->of(Item), By->of(Child)))
         Part = Item;
   }
   if (Part.isAbsent() && Patch.hasTag())

@@ -14,6 +14,7 @@
 #include "Builtins/Operators.h"
 #include "Builtins/Shared.h"
 #include "tony/IR/NodeUtils.h"
+#include "tony/IR/ValueLints.h"
 #include "tony/VM/Attempt.h"
 #include "tony/VM/Bytecode.h"
 #include "tony/VM/DataOps.h"
@@ -121,9 +122,10 @@ static Node runSetFields(Machine &M, const uint32_t *PC, const char *Frame) {
   return setFields(M.Memory, valueOf(PC, Frame, 1), Changes);
 }
 
-static bool sameScalar(Node A, Node B) {
+static bool sameScalar(Machine &M, Node A, Node B) {
   if (A.isBare(Kind::String) && B.isBare(Kind::String))
     return A.rawText() == B.rawText();
+  lintComparison(M.Warnings, A, B);
   return equalValues(A, B);
 }
 
@@ -434,9 +436,9 @@ Node Interpreter::execute(Machine &M, const uint32_t *PC, char *Frame) {
   DoMatchLength:
     BRANCH(!REG(0).isArray() || REG(0).size() != OPERAND(1), 3);
   DoJumpIfSame:
-    BRANCH(sameScalar(REG(0), REG(1)), 3);
+    BRANCH(sameScalar(M, REG(0), REG(1)), 3);
   DoJumpUnlessSame:
-    BRANCH(!sameScalar(REG(0), REG(1)), 3);
+    BRANCH(!sameScalar(M, REG(0), REG(1)), 3);
 
     //===--- Patches ------------------------------------------------------===//
   DoSettle:

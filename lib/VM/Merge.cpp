@@ -152,8 +152,9 @@ static Node dropListTag(Arena &A, MergeRule Rule, Node N) {
                            : N.withTag(A, "");
 }
 
-/// Returns the key of \p Item, Absent if it has none, or nothing if it waits.
-static std::optional<Node> keyOf(Node Item, const Path &KeyPath) {
+/// Returns what \p KeyPath names in \p Item, which may be Absent, or nothing if
+/// it waits.
+static std::optional<Node> knownPart(Node Item, const Path &KeyPath) {
   if (Item.isAbsent())
     Item = Item.get(Node::Attachment::Capture);
   for (const PathStep &Step : KeyPath.steps()) {
@@ -169,11 +170,12 @@ static std::optional<Node> keyOf(Node Item, const Path &KeyPath) {
 }
 
 template <typename Range>
-static bool anyKeyWaits(const Range &Items, const Path &KeyPath) {
-  return llvm::any_of(Items, [&](Node Item) { return !keyOf(Item, KeyPath); });
+static bool anyKeyWaits(const Range &Items, const ListKey &Key) {
+  return llvm::any_of(Items, [&](Node Item) {
+    return llvm::any_of(Key.paths(),
+                        [&](const Path &P) { return !knownPart(Item, P); });
+  });
 }
-
-//===--- Merging ----------------------------------------------------------===//
 
 namespace {
 
@@ -192,7 +194,7 @@ private:
   Node mergeObjects(ArrayRef<Node> Objects);
   Node mergeLists(ArrayRef<Node> &Lists);
   void pairByIndex(SmallVectorImpl<Node> &Items, Node Higher);
-  void pairByKey(SmallVectorImpl<Node> &Items, Node Higher, const Path &KeyPath,
+  void pairByKey(SmallVectorImpl<Node> &Items, Node Higher, ListKey &By,
                  bool KeepDeletions);
   Node withLabelsOf(ArrayRef<Node> Layers, Node Merged);
 
@@ -311,14 +313,17 @@ void Merger::pairByIndex(SmallVectorImpl<Node> &Items, Node Higher) {
 
 /// \p KeepDeletions is for a result that will pair by key with a list lower
 /// still.
-void Merger::pairByKey(SmallVectorImpl<Node> &Items, Node Higher,
-                       const Path &KeyPath, bool KeepDeletions) {
+void Merger::pairByKey(SmallVectorImpl<Node> &Items, Node Higher, ListKey &By,
+                       bool KeepDeletions) {
+  auto KeyOf = [&](Node Item) {
+    return By.of([&](const Path &P) { return *knownPart(Item, P); });
+  };
   KeyPairing Lower, Earlier;
   for (Node Item : Items)
-    Lower.add(Item.isAbsent() ? Item : *keyOf(Item, KeyPath));
+    Lower.add(Item.isAbsent() ? Item : KeyOf(Item));
 
   for (Node Item : Higher.elements()) {
-    Node Key = *keyOf(Item, KeyPath);
+    Node Key = KeyOf(Item);
     if (Key.isAbsent())
       fail(Item.tagRange(),
            "this item lacks the key that '!" + Higher.tag() + "' pairs by");
@@ -350,13 +355,13 @@ Node Merger::mergeLists(ArrayRef<Node> &Lists) {
   for (size_t I = 1; I != Lists.size(); ++I) {
     Node Higher = Lists[I];
     bool Tagged = Rule != MergeRule::Patch && hasListTag(Higher);
-    if (std::optional<Path> KeyPath = keyPathOf(Tagged ? Higher.tag() : "")) {
-      if (anyKeyWaits(Items, *KeyPath) ||
-          anyKeyWaits(Higher.elements(), *KeyPath)) {
+    if (std::optional<ListKey> Key =
+            ListKey::ofTag(Tagged ? Higher.tag() : "")) {
+      if (anyKeyWaits(Items, *Key) || anyKeyWaits(Higher.elements(), *Key)) {
         Lists = Lists.take_front(I);
         break;
       }
-      pairByKey(Items, Higher, *KeyPath,
+      pairByKey(Items, Higher, *Key,
                 hasListTag(Lowest) && Lowest.tag() == Higher.tag());
     } else if (Tagged || Rule == MergeRule::Append) {
       Items.append(Higher.elements().begin(), Higher.elements().end());

@@ -16,7 +16,9 @@ std::string tony::describeRefusal(const Twine &Subject, Effect E) {
       "runs a command", "uses the network", "reads the process environment",
       "reaches a file outside the project"};
   return (Subject + " " + Deeds[std::countr_zero(unsigned(E))] +
-          ", which -safe denies; -allow=" + nameOf(E) + " permits it")
+          ", which -safe denies; -allow=" + nameOf(E) + " permits it" +
+          (E == FileEffect ? ", and -allow-dir DIR lets one folder be read"
+                           : ""))
       .str();
 }
 

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Resolve.h"
+#include "tony/IR/KeyPairing.h"
 #include "tony/IR/NodeBuilder.h"
 #include "tony/IR/NodeUtils.h"
 #include "tony/IR/Path.h"
@@ -184,14 +185,16 @@ static Node resolveKey(Machine &M, Cell &C, Node Item,
 
 /// Works out the keys by which the lowest two of \p Lists pair.
 static void resolveKeys(Machine &M, Cell &C, MutableArrayRef<Node> Lists) {
-  std::optional<Path> KeyPath =
-      keyPathOf(Lists.size() > 1 ? Lists[1].tag() : "");
-  if (!KeyPath || KeyPath->hasWildcard())
+  std::optional<ListKey> Key =
+      ListKey::ofTag(Lists.size() > 1 ? Lists[1].tag() : "");
+  if (!Key)
     fail("a merge has nothing to wait for");
   for (Node &List : Lists.take_front(2))
     List = mapLayer(M.Memory, List, [&](Node Item, size_t I) {
-      return resolveKey(M, makeCellUnder(M, C, Node::integer(I), Item), Item,
-                        KeyPath->steps());
+      for (const Path &P : Key->paths())
+        Item = resolveKey(M, makeCellUnder(M, C, Node::integer(I), Item), Item,
+                          P.steps());
+      return Item;
     });
 }
 

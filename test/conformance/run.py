@@ -13,8 +13,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-INPUTS = {"file", "script", "bytes", "stdin"}
-CHECKS = {"json", "text", "has", "error", "warns", "wrote", "lists", "absent"}
+INPUTS = {"file", "script", "bytes", "link", "stdin"}
+CHECKS = {"json", "text", "has", "error", "warns", "wrote", "lists", "absent", "lacks", "quiet"}
 
 
 @dataclass
@@ -107,6 +107,9 @@ def lay_out(case: Case, root: Path) -> bytes:
     for kind, name, body in case.sections:
         if kind == "stdin":
             stdin = body.encode()
+        elif kind == "link":
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).symlink_to(body.strip())
         elif kind in INPUTS:
             data = body.encode()
             if kind == "bytes":
@@ -139,6 +142,10 @@ def judge(case: Case, root: Path, code: int, out: str, err: str, messages: bool)
             return f"stdout lacks one of {lines}\n{out}"
         elif kind in ("error", "warns") and messages and not all(line in err for line in lines):
             return f"stderr lacks one of {lines}\n{err}"
+        elif kind == "lacks" and any(line in out + err for line in lines):
+            return f"the output has one of {lines}\n{out}{err}"
+        elif kind == "quiet" and err:
+            return f"stderr is not empty\n{err}"
         elif kind == "wrote" and (not target.is_file() or target.read_text("utf-8") != body):
             return f"{name} is missing or differs from\n{body}"
         elif kind == "absent" and target.exists():

@@ -33,9 +33,12 @@ public:
   }
   void option(StringRef Names, StringRef Value, StringRef Help,
               const Setter &Set);
+  /// An option that takes one value, of which a second draws a lint.
+  void single(StringRef Names, StringRef Value, StringRef Help,
+              const Setter &Set);
   template <typename T>
   void text(StringRef Names, StringRef Value, StringRef Help, T &Target) {
-    option(Names, Value, Help,
+    single(Names, Value, Help,
            [&Target](StringRef Text) { Target = Text.str(); });
   }
   void list(StringRef Names, StringRef Value, StringRef Help,
@@ -50,16 +53,18 @@ public:
   }
 
   Options &Opts;
-  bool Help = false, Version = false;
+  bool Help = false, Version = false, ListsLints = false;
 
 private:
   void limit(StringRef Name, StringRef Help, uint64_t &Target);
   void timeout(StringRef Name, StringRef Help, uint64_t &Millis);
+  bool takeNegation(ArrayRef<const char *> &Arguments);
   void addAliases(StringRef Names, llvm::cl::Option &Main);
 
   void addFormatFlags();
   void addOutputFlags();
   void addSafetyFlags();
+  void addMessageFlags();
   void addInspectionFlags();
   void addBuildFlags();
 

@@ -9,10 +9,14 @@
 
 #include "Flags.h"
 #include "FlagSet.h"
+#include "tony/Host/Output.h"
+#include "tony/IR/Lint.h"
 #include "tony/Link/LinkPasses.h"
+#include "tony/VM/Effects.h"
 #include "tony/VM/Values.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace tony;
@@ -44,15 +48,26 @@ void FlagSet::option(StringRef Names, StringRef Value, StringRef Help,
   addAliases(Names, *Owned.emplace_back(std::move(Made)));
 }
 
+void FlagSet::single(StringRef Names, StringRef Value, StringRef Help,
+                     const Setter &Set) {
+  auto Last = std::make_shared<std::optional<std::string>>();
+  option(Names, Value, Help, [this, Names, Set, Last](StringRef Text) {
+    if (Last->value_or(Text.str()) != Text)
+      Opts.RepeatedOptions.push_back(Names.split(' ').first.str());
+    *Last = Text.str();
+    Set(Text);
+  });
+}
+
 void FlagSet::limit(StringRef Name, StringRef Help, uint64_t &Target) {
-  option(Name, "N", Help, [this, Name, &Target](StringRef Text) {
+  single(Name, "N", Help, [this, Name, &Target](StringRef Text) {
     if (Text.getAsInteger(10, Target) || Target == 0)
       refuse("-" + Name + " takes a positive whole number");
   });
 }
 
 void FlagSet::timeout(StringRef Name, StringRef Help, uint64_t &Millis) {
-  option(Name, "DURATION", Help, [this, Name, &Millis](StringRef Text) {
+  single(Name, "DURATION", Help, [this, Name, &Millis](StringRef Text) {
     int64_t Nanoseconds = parseDuration(Text).value_or(0);
     if (Nanoseconds <= 0)
       return refuse("-" + Name +
@@ -87,11 +102,11 @@ void FlagSet::addFormatFlags() {
                "' is not a format; the formats are tony, yaml and json");
     };
   };
-  option("I ifmt", "FORMAT", "read tony, yaml or json, whatever the extension",
+  single("I ifmt", "FORMAT", "read tony, yaml or json, whatever the extension",
          One(Opts.InputFormat));
-  option("O ofmt", "FORMAT", "write tony, yaml or json",
+  single("O ofmt", "FORMAT", "write tony, yaml or json",
          One(Opts.OutputFormat));
-  option("yaml-reader", "NAME",
+  single("yaml-reader", "NAME",
          "yaml-cpp reads YAML more leniently, and more slowly",
          [this](StringRef Name) {
            Opts.UseYamlCpp = Name == "yaml-cpp";
@@ -119,7 +134,7 @@ void FlagSet::addOutputFlags() {
   text("MF", "FILE", "write a depfile for Make or Ninja", Opts.DepFile);
   text("MT", "TARGET", "the depfile's target, if not the output",
        Opts.DepTarget);
-  option("threads", "N", "how many threads to use; by default one a core",
+  single("threads", "N", "how many threads to use; by default one a core",
          [this](StringRef Text) {
            if (Text.getAsInteger(10, Opts.Threads))
              refuse("-threads takes a whole number");
@@ -141,6 +156,9 @@ void FlagSet::addSafetyFlags() {
              Allowed |= *Found;
            }
          });
+  list("allow-dir", "DIR",
+       "under -safe, let the files in DIR be read; may repeat",
+       Opts.AllowedFolders);
   Limits &Max = Opts.Max;
   limit("max-depth", "how deep anything may nest (1000)", Max.Depth);
   limit("max-imports", "how deep imports and loaded files may nest (100)",
@@ -159,17 +177,26 @@ void FlagSet::addSafetyFlags() {
           Max.CommandMillis);
   timeout("request-timeout", "how long a request may take (60s)",
           Max.RequestMillis);
+}
 
+void FlagSet::addMessageFlags() {
   Group = &Messages;
-  flag("Werror", "fail on a warning", Opts.WarningsAreErrors);
+  flag("Werror", "fail on a warning, but not on a lint",
+       Opts.WarningsAreErrors);
+  flag("strict", "fail on a warning or a lint; implies -Wunmatched",
+       Opts.Strict);
   flag("w", "show no warnings", Opts.NoWarnings);
-  flag("Wunmatched", "warn of a patch that matched no document",
+  flag("Wunmatched", "warn of a patch or a rule that matched no document",
        Opts.WarnUnmatched);
+  // The flags of all the lints are this one, whose value take() finds.
+  option("Wno-NAME", "", "turn off the lint NAME; -lints lists them",
+         [this](StringRef Name) { Opts.LintsOff.push_back(Name.str()); });
+  flag("lints", "list the lints, with what each looks for", ListsLints);
 }
 
 void FlagSet::addInspectionFlags() {
   Group = &Inside;
-  option("emit", "STAGE",
+  single("emit", "STAGE",
          "run nothing; write ir, ops, bytecode, effects or tbc",
          [this](StringRef Name) {
            static constexpr StringRef Stages[] = {"ir", "ops", "bytecode",
@@ -206,6 +233,7 @@ FlagSet::FlagSet(Options &Opts) : Opts(Opts) {
   addFormatFlags();
   addOutputFlags();
   addSafetyFlags();
+  addMessageFlags();
   addInspectionFlags();
   Group = &Own;
   list("e", "PATH=VALUE", "set a value of the environment", Opts.Settings);
@@ -232,9 +260,13 @@ void FlagSet::addVerbFlags(Verb Job) {
          Opts.Each);
     text("variants", "FILE", "run for each named layer in FILE",
          Opts.VariantsFile);
-    text("verify", "FILE",
-         "check the finished documents against the rules in FILE",
-         Opts.VerifyFile);
+    option("verify", "FILE",
+           "check the documents against the rules in FILE; may repeat",
+           [this](StringRef File) {
+             (Opts.VerifyFile.empty() ? Opts.VerifyFile
+                                      : Opts.MoreVerifyFiles.emplace_back()) =
+                 File.str();
+           });
     text("root", "DIR", "where the sources of a .tbc file are now", Opts.Root);
   }
   if (IsOneOf({Verb::None, Verb::Build, Verb::Eval, Verb::Stack}))
@@ -272,11 +304,29 @@ static StringRef nameOfOption(StringRef Argument) {
   return Argument.ltrim('-').split('=').first;
 }
 
+/// Takes `-Wno-LINT`, or `-no-FLAG` for any flag.
+bool FlagSet::takeNegation(ArrayRef<const char *> &Arguments) {
+  StringRef Name = StringRef(Arguments[0]).ltrim('-');
+  if (Name.consume_front("Wno-")) {
+    lintNamed(Name);
+    Taken.push_back(("-Wno-NAME=" + Name).str());
+  } else {
+    cl::Option *Flag = Name.consume_front("no-")
+                           ? cl::getRegisteredOptions().lookup(Name)
+                           : nullptr;
+    if (!Flag || Flag->getValueExpectedFlag() == cl::ValueRequired)
+      return false;
+    Taken.push_back(("-" + Name + "=false").str());
+  }
+  Arguments = Arguments.drop_front();
+  return true;
+}
+
 bool FlagSet::take(ArrayRef<const char *> &Arguments) {
   StringRef Argument = Arguments[0];
   cl::Option *Found = cl::getRegisteredOptions().lookup(nameOfOption(Argument));
   if (!Found)
-    return false;
+    return takeNegation(Arguments);
   Taken.push_back("-" + Argument.ltrim('-').str());
   Arguments = Arguments.drop_front();
   if (Found->getValueExpectedFlag() == cl::ValueRequired &&
@@ -329,7 +379,9 @@ void FlagSet::parse() {
 
 static const VerbInfo *findVerb(StringRef Word) {
   const VerbInfo *Found = llvm::find_if(verbs(), [&](const VerbInfo &V) {
-    return Word == V.Name || (V.HasShortName && Word == V.Name.take_front());
+    return Word == V.Name || (V.HasShortName && Word == V.Name.take_front()) ||
+           (V.Job == Verb::Eval && Word == "ev" &&
+            !llvm::sys::fs::exists(Word));
   });
   return Found == verbs().end() ? nullptr : Found;
 }
@@ -338,7 +390,9 @@ static void refuseMisspeltVerb(StringRef Word) {
   SmallVector<StringRef> Names;
   for (const VerbInfo &V : verbs())
     Names.push_back(V.Name);
-  if (std::string Hint = didYouMean(Word, Names); !Hint.empty())
+  if (std::string Hint = didYouMean(Word, Names);
+      !Hint.empty() ||
+      (llvm::all_of(Word, llvm::isAlpha) && !llvm::sys::fs::exists(Word)))
     throw UsageFailure("there is no verb '" + Word + "'" + Hint);
 }
 
@@ -373,11 +427,16 @@ tony::parseCommandLine(ArrayRef<const char *> Arguments) {
   if (!Job && Opts.Inputs.size() > 1)
     refuseMisspeltVerb(Opts.Inputs[0]);
 
+  std::string Text;
+  llvm::raw_string_ostream OS(Text);
   if (Flags.Version)
-    printVersion(llvm::outs());
+    printVersion(OS);
+  else if (Flags.ListsLints)
+    printLints(OS);
   else if (Flags.Help || (!Job && Opts.Inputs.empty() && !Opts.ListTags))
-    printHelp(llvm::outs(), Job, Flags.Help);
+    printHelp(OS, Job, Flags.Help);
   else
     return Opts;
+  check(writeStandardOutput(StringRef(OS.str())));
   return std::nullopt;
 }

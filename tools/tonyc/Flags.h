@@ -25,6 +25,8 @@ std::optional<Options> parseCommandLine(ArrayRef<const char *> Arguments);
 /// Prints how to use \p Job, with the options now registered with llvm::cl.
 void printHelp(raw_ostream &OS, const VerbInfo *Job, bool WithOptions);
 
+void printLints(raw_ostream &OS);
+
 void printVersion(raw_ostream &OS);
 
 } // namespace tony

@@ -1,6 +1,7 @@
 //===- Help.cpp - -help and -version --------------------------------------===//
 
 #include "Flags.h"
+#include "tony/IR/Lint.h"
 #include "tony/VM/Bytecode.h"
 
 #include "llvm/Support/CommandLine.h"
@@ -70,6 +71,21 @@ void tony::printHelp(raw_ostream &OS, const VerbInfo *Job, bool WithOptions) {
     printOptions(OS);
   OS << "\nFor options, see 'tonyc " << (WithOptions ? "" : "-help' or 'tonyc ")
      << "VERB -help'.\n";
+}
+
+void tony::printLints(raw_ostream &OS) {
+  constexpr size_t Indent = 20, Width = 80 - Indent;
+  auto PrintWrapped = [&](StringRef Label, StringRef Text) {
+    for (; !Text.empty(); Label = "") {
+      size_t End = Text.size() <= Width ? Text.size() : Text.rfind(' ', Width);
+      OS << llvm::left_justify(Label, Indent) << Text.take_front(End) << '\n';
+      Text = Text.substr(End).ltrim();
+    }
+  };
+  for (const LintInfo &Info : lints()) {
+    PrintWrapped(Info.Name, Info.When);
+    PrintWrapped("", ("Write: " + Info.Cure).str());
+  }
 }
 
 void tony::printVersion(raw_ostream &OS) {

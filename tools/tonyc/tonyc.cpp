@@ -8,6 +8,7 @@
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/raw_ostream.h"
 
+#include <csignal>
 #include <cstdlib>
 
 using namespace tony;
@@ -26,6 +27,8 @@ static void exitAtOnce([[maybe_unused]] int Status) {
 }
 
 int main(int Count, char **Arguments) {
+  // If a parent left this signal ignored, no command could be waited for.
+  std::signal(SIGCHLD, SIG_DFL);
   std::set_new_handler(exitOutOfMemory);
   llvm::install_bad_alloc_error_handler(
       [](void *, const char *, bool) { exitOutOfMemory(); });

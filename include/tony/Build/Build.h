@@ -4,8 +4,8 @@
 //
 //   CompiledBuild.h   compile the file, knowing no value of the environment
 //   Environment.h     put the run's profiles and values on its layers
-//   LinkedBuild.h     decide its conditions, load its patch files, read its
-//   sources Steps.h           take the documents through its steps, in parallel
+//   LinkedBuild.h     decide its conditions, load its files, read its sources
+//   Steps.h           take the documents through its steps, in parallel
 //
 // The result is values. Printing them is one more step, which the caller adds.
 //
@@ -15,8 +15,12 @@
 #define TONY_BUILD_BUILD_H
 
 #include "tony/Build/CompiledBuild.h"
+#include "tony/Build/Steps.h"
 #include "tony/Link/FileCache.h"
 #include "tony/Link/Workers.h"
+
+#include <atomic>
+#include <map>
 
 namespace tony {
 
@@ -36,11 +40,20 @@ struct BuildContext {
 
   /// The .tbc file that is being run, if its sources are still there to
   /// compare.
-  struct Precompiled {
-    std::string Path;
-    int64_t Modified;
-  };
-  std::optional<Precompiled> Running;
+  std::optional<std::string> RunningTBC;
+
+  /// With variants, a source's command or request is made once for them all.
+  bool SharesOutputs = false;
+  /// What each gave, by its position and its text.
+  std::map<std::pair<uint32_t, std::string>, std::vector<Document>>
+      SharedOutputs;
+
+  /// Whether some source was YAML by name, and whether some source was not.
+  std::atomic<bool> HasReadYAML = false, HasReadOther = false;
+  void noteFormat(FormatChoice Choice) {
+    (Choice.First == Format::YAML ? HasReadYAML : HasReadOther)
+        .store(true, std::memory_order_relaxed);
+  }
 
   FormatChoice choiceFor(StringRef Path) const {
     return FormatChoice::forDocument(Path, InputFormat, DefaultFormat);

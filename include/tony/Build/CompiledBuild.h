@@ -31,6 +31,11 @@ struct CompiledEdit {
   Node guards() const { return Tree.lookup("guards"); }
   /// The patch as it was written, which is kept for -explain.
   Node written() const { return Tree.lookup("written"); }
+  /// The names that the patch gives in another tool's syntax, or Absent.
+  Node foreignNames() const { return Tree.lookup("foreign"); }
+  /// The entry as it was written, if it includes a file and so is compiled only
+  /// when it is linked.
+  Node uncompiled() const { return Tree.lookup("uncompiled"); }
   Node message() const { return Tree.lookup("message"); }
 };
 
@@ -69,6 +74,8 @@ struct FolderListing {
   NodeRange<Node> files() const { return Tree.elements()[0].elements(); }
   /// The folders that were listed. The first is "".
   NodeRange<Node> folders() const { return Tree.elements()[1].elements(); }
+  /// The links to folders, which were passed over.
+  NodeRange<Node> links() const { return Tree.elements()[2].elements(); }
 };
 
 struct CompiledBuild {
@@ -89,6 +96,11 @@ struct CompiledBuild {
   Node rules() const { return Tree.lookup("verify"); }
   /// The keys of `output:`, whose values may wait.
   Node output() const { return Tree.lookup("output"); }
+  /// A bit for each Lint that `lints:` turns off.
+  uint64_t lintsOff() const {
+    Node Bits = Tree.lookup("lints");
+    return Bits.isInt() ? Bits.getInt() : 0;
+  }
   StoredFiles storedFiles() const { return {Tree.lookup("inputs")}; }
 
   void setLayers(Arena &A, ArrayRef<Node> Layers);
@@ -116,6 +128,10 @@ enum class EntryKind : uint8_t { Source, Patch };
 
 /// Compiles the `sources:` or `patches:` of a build, or a patch file.
 Node compileEntries(Machine &M, Node List, EntryKind Kind);
+
+/// Compiles a `{match, patch}` or a rule that includes no file, or no longer
+/// does.
+CompiledEdit compileEdit(Machine &M, Node Written);
 
 /// Compiles a list of `{match, require, message}`.
 Node compileRules(Machine &M, Node List);

@@ -23,24 +23,38 @@ public:
   SmallVector<Node> complete(Node Layer = Node::absent(),
                              Node Values = Node::absent());
 
-  /// Warns, once, of each name that only the command line sets and that no code
-  /// reads, in the build or in \p PatchFiles and \p Documents.
-  void warnOfUnusedNames(ArrayRef<Node> PatchFiles,
+  /// Warns, once, of each name that no lower layer declares and no code reads,
+  /// in the build, the files of \p Linked or \p Documents. Without \p Linked,
+  /// only the top-level names of the command line are checked.
+  void warnOfUnusedNames(const LinkedBuild *Linked,
                          ArrayRef<Document> Documents);
 
 private:
   Node lowerValues(Node Values);
   Node readVariable();
+  Node lay(Node Layer, Node Below, bool IsCommandLine = false);
+  void lintLayer(Node Layer, Node Below, SmallVectorImpl<StringRef> &Path,
+                 bool IsCommandLine);
 
   Build &B;
   Machine &M;
   SmallVector<Node> Given;
   /// The layer of $TONY_DIRBUILD_ENV, once it has been read.
   std::optional<Node> Highest;
-  /// The merged layers beneath the command line's, and the names that they
-  /// lack.
+  /// The merged layers beneath the command line's.
   Node Declared;
-  SmallVector<Node> Undeclared;
+  /// The layers of variants, whose code may read names too.
+  std::vector<Node> VariantLayers;
+
+  /// A name that a layer sets, and those beneath it lack.
+  struct NewName {
+    SmallVector<StringRef, 4> Path;
+    SourceLoc Loc;
+    /// The mapping beneath, which lacks it.
+    Node Beneath;
+    bool IsFromCommandLine;
+  };
+  std::vector<NewName> Undeclared;
 };
 
 } // namespace tony

@@ -62,9 +62,11 @@ struct LinkedBuild {
   /// evaluating.
   StepList Steps;
   std::vector<LinkedEdit> Rules;
-  /// The entries of each patch file that was loaded.
+  /// The code of each patch file that was loaded or included.
   std::vector<Node> PatchFiles;
   OutputSettings Output;
+  /// A condition has left out some file, whose code may read any name.
+  bool HasUnreadCode = false;
 };
 
 /// Links \p B against \p Environment.
@@ -79,6 +81,9 @@ LinkedBuild linkBuild(Machine &M, Build &B, Scope &Environment,
 /// cannot.
 std::vector<Document> readSources(Machine &M, const LinkedBuild &Linked,
                                   bool IsDryRun = false);
+
+/// Adds the steps that lint finished documents.
+void addLintSteps(LinkedBuild &Linked);
 
 /// Returns the step that fails for each rule of \p Linked that a document
 /// breaks. Its messages call the documents by their file names.

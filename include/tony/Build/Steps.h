@@ -25,6 +25,8 @@ struct Document {
   /// Where its functions find names.
   const Scope *Environment = nullptr;
   Scope *Home = nullptr;
+  /// Its source has text that looks like a marker.
+  bool MayHoldMarkers = false;
 
   /// Returns the scope for its cells, which \p M owns.
   Scope &home(Machine &M);

@@ -103,6 +103,18 @@ struct Options {
   std::optional<std::string> BasePath;
   std::optional<std::string> ListMergeStrategy;
   bool KeepFunctions = false;
+
+  // New fields go here, so that a list of initialisers keeps its meaning.
+  /// Folders outside the root whose files may be read under -safe.
+  std::vector<std::string> AllowedFolders;
+  /// Files of rules that are checked after those of VerifyFile.
+  std::vector<std::string> MoreVerifyFiles;
+  /// As WarningsAreErrors and WarnUnmatched, and lints are errors too.
+  bool Strict = false;
+  /// The names of the lints that are turned off.
+  std::vector<std::string> LintsOff;
+  /// The options of one value that the command line gave two.
+  std::vector<std::string> RepeatedOptions;
 };
 
 } // namespace tony

@@ -9,6 +9,7 @@
 #ifndef TONY_EMIT_WRITER_H
 #define TONY_EMIT_WRITER_H
 
+#include "tony/IR/Diagnostic.h"
 #include "tony/IR/Format.h"
 #include "tony/IR/Node.h"
 
@@ -31,9 +32,10 @@ struct WriteOptions {
 /// long stretch of source needed no change, of the source itself.
 using TextPieces = SmallVector<StringRef, 2>;
 
-/// Appends \p Document, with its final newline, to \p Out.
+/// Appends \p Document, with its final newline, to \p Out. Its lints go to \p
+/// Warnings.
 void writeDocument(Arena &Memory, Node Document, const WriteOptions &Options,
-                   TextPieces &Out);
+                   TextPieces &Out, Diagnostics *Warnings = nullptr);
 
 /// What stands between two documents of a stream.
 StringRef documentSeparator(const WriteOptions &Options);

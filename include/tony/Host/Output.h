@@ -13,6 +13,7 @@
 
 #include "llvm/Support/Error.h"
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,20 @@ struct FolderOptions {
   bool Confine = false;
   unsigned Threads = 1;
 };
+
+/// One file, or the files of one folder.
+struct OutputRequest {
+  std::string Path;
+  /// For one file, the name plays no part.
+  ArrayRef<OutputFile> Files;
+  /// Set if the path is that of a folder.
+  std::optional<FolderOptions> Folder;
+};
+
+/// Stages all of \p Requests, and then puts them all in place. Folders are made
+/// as they are needed. \p Stream goes to standard output in between.
+llvm::Error writeOutputs(ArrayRef<OutputRequest> Requests,
+                         ArrayRef<StringRef> Stream = {});
 
 /// A closed pipe is no error.
 llvm::Error writeStandardOutput(ArrayRef<StringRef> Text);

@@ -18,10 +18,13 @@
 #include "tony/IR/Source.h"
 
 #include <exception>
+#include <optional>
 
 namespace tony {
 
 enum class Severity : uint8_t { Error, Warning, Note };
+
+enum class Lint : uint8_t;
 
 struct Diagnostic {
   struct Note {
@@ -35,6 +38,8 @@ struct Diagnostic {
   Diagnostic &note(const Twine &Text) { return note({}, Text); }
 
   Severity Level;
+  /// Set if this is a lint (Lint.h).
+  std::optional<Lint> Guess;
   SourceRange Range;
   std::string Message;
   std::vector<Note> Notes;

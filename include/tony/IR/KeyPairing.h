@@ -4,6 +4,9 @@
 #define TONY_IR_KEYPAIRING_H
 
 #include "tony/IR/Node.h"
+#include "tony/IR/Path.h"
+
+#include "llvm/Support/Allocator.h"
 
 #include <unordered_map>
 
@@ -43,6 +46,33 @@ private:
   SmallVector<Item, Few> Items;
   /// The positions of the distinct keys after the first Few.
   std::unordered_multimap<uint64_t, size_t> ByHash;
+};
+
+/// The paths of a `!key`, by which it tells one item from another.
+class ListKey {
+public:
+  /// Fails, with no position, if one of \p Texts is no path. None at all stands
+  /// for the item itself.
+  explicit ListKey(ArrayRef<StringRef> Texts);
+
+  /// The key in the first `key` label of \p Tag. A document's tag is only data,
+  /// so a path that is malformed or has a wildcard counts as no label.
+  static std::optional<ListKey> ofTag(StringRef Tag);
+
+  ArrayRef<Path> paths() const { return Paths; }
+
+  /// Returns the key of \p Item, or Absent if it lacks every path. With several
+  /// paths the key is an array, which lives as long as this object, and in
+  /// which a path that the item lacks is null.
+  Node of(Node Item) {
+    return of([&](const Path &P) { return P.find(Item); });
+  }
+  /// The same for the item in which \p Find looks.
+  Node of(function_ref<Node(const Path &)> Find);
+
+private:
+  SmallVector<Path, 1> Paths;
+  llvm::BumpPtrAllocator Keys;
 };
 
 } // namespace tony

@@ -20,6 +20,8 @@
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SetVector.h"
 
+#include <set>
+
 namespace tony {
 
 struct EffectUse {
@@ -40,7 +42,8 @@ public:
   void enter(Node Merged, StringRef Root);
 
   /// Marks the code in \p Tree as reachable, and all that it reads.
-  void reach(Node Tree);
+  /// \p InEnvironment says that it is a part of the environment.
+  void reach(Node Tree, bool InEnvironment = false);
   /// Marks an effect that no instruction has, such as an `exec:` source.
   void reach(EffectUse Use) { Uses.push_back(std::move(Use)); }
   /// Marks the code that forcing \p Outputs is sure to need, by a dry run.
@@ -61,6 +64,9 @@ public:
   bool mayRead(StringRef Name) const {
     return ReadsAnyName || Names.count(Name);
   }
+  /// The same for the value at \p Path, or any part of it.
+  bool mayRead(ArrayRef<StringRef> Path) const;
+
   /// The top-level names that it mentions, in the order that they were found.
   ArrayRef<StringRef> names() const { return Names.getArrayRef(); }
 
@@ -78,6 +84,7 @@ private:
   StringRef Root;
   std::vector<EffectUse> Uses;
   llvm::SetVector<StringRef> Names;
+  std::set<SmallVector<StringRef, 4>> Paths;
   bool ReadsAnyName = false;
   SmallVector<std::pair<Node, bool>> Pending;
   llvm::DenseSet<const void *> Seen;

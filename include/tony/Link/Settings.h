@@ -25,7 +25,9 @@ Node readSettings(Machine &M, ArrayRef<std::string> Arguments);
 /// Returns \p Values with each number that would not be spliced back as it was
 /// typed, such as `1.10`, as a string where it overrides a string or a function
 /// of \p Below.
-Node keepNumbersAsTyped(Machine &M, Node Values, Node Below);
+/// A function counts as a string only under \p OverFunctions.
+Node keepNumbersAsTyped(Machine &M, Node Values, Node Below,
+                        bool OverFunctions = true);
 
 /// Returns the first eval tag in \p Values, if there is one.
 std::optional<SourceRange> findEvalTag(const Registry &Tags, Node Values);

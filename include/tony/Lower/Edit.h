@@ -61,6 +61,10 @@ Node trimToPattern(Machine &M, Node N, Node Pattern);
 /// Enters the match and patch operators, and the natives that they use.
 void addEditTags(Registry &R);
 
+/// Returns the names that strings of \p Patch give as `${name}` or as
+/// `{{ .name }}`, each at the position of its string.
+Node findForeignNames(Machine &M, Node Patch);
+
 } // namespace tony
 
 #endif // TONY_LOWER_EDIT_H

@@ -111,6 +111,10 @@ Scope &makeEnvironment(Machine &M, Node Values, StringRef Root = "");
 /// Fills the slots of the values in \p Environment that need no evaluation.
 void bindSlots(Machine &M, Scope &Environment);
 
+/// Whether the environment of \p Home is known, with nothing run, to have \p
+/// Name.
+bool declares(const Scope &Home, StringRef Name);
+
 /// Makes a scope for one document, whose names are those of \p Environment.
 Scope &makeDocumentScope(Machine &M, const Scope &Environment);
 

@@ -14,7 +14,8 @@
 namespace tony {
 
 /// Whether \p N matches \p Pattern, whose tags are ignored.
-bool matchesData(Node N, Node Pattern);
+/// Its lints go to \p Warnings.
+bool matchesData(Node N, Node Pattern, Diagnostics *Warnings = nullptr);
 
 /// Returns \p N, which may be Absent, patched by \p Patch, whose tags are data.
 /// \p N is the node at the machine's place.

@@ -29,11 +29,16 @@ std::string pathFromRoot(StringRef Root, StringRef Path);
 /// Whether \p Path is \p Folder or lies under it, once links are followed.
 bool liesWithin(Host &World, StringRef Path, StringRef Folder);
 
-/// Whether \p Path, as pathFromRoot gives it, lies outside every project.
-bool leavesProject(const Runtime &Run, StringRef Path);
+enum class Access : uint8_t { Read, Write };
+
+/// Whether \p Path, as pathFromRoot gives it, lies outside every project, and
+/// for reading outside the allowed folders too.
+bool leavesProject(const Runtime &Run, StringRef Path,
+                   Access For = Access::Read);
 
 /// Fails if \p Path leaves the projects and the policy denies that.
-void requirePath(const Runtime &Run, StringRef Path, const Twine &Subject);
+void requirePath(const Runtime &Run, StringRef Path, const Twine &Subject,
+                 Access For = Access::Read);
 
 /// Reads \p Path, as pathFromRoot gives it.
 PaddedText readFile(Machine &M, StringRef Path, const Twine &Subject);

@@ -32,6 +32,11 @@ struct FileStatus {
   uint64_t Size = 0;
   /// Nanoseconds since 1970.
   int64_t Modified = 0;
+  /// When the content or anything else about the file last changed, which
+  /// nobody can set. This and the next are zero if the host does not know them.
+  int64_t Changed = 0;
+  /// The same for every name of one file.
+  uint64_t Identity = 0;
 };
 
 struct FolderEntry {

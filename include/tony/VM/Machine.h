@@ -40,6 +40,8 @@ struct Runtime {
   /// The folders outside which a path has the `file` effect. If there are none,
   /// that is the working folder.
   std::vector<std::string> Projects;
+  /// More folders whose files may be read, though not written.
+  std::vector<std::string> AllowedFolders;
   bool UseYamlCpp = false;
 
   bool Optimize = true;

@@ -20,7 +20,7 @@ static int listProfiles(Session &S, const Build &B) {
 
 static int showEnvironment(Session &S, BuildRun &Run, Scope &Environment) {
   Node Values = forceEveryPart(S.Main, *Environment.Environment);
-  Run.Layers.warnOfUnusedNames({}, {});
+  Run.Layers.warnOfUnusedNames(nullptr, {});
   WriteOptions Style = S.Out.plan().Style;
   std::string Text =
       Style.Syntax == Format::JSON ? "" : "# build environment:\n";

@@ -12,8 +12,12 @@ using namespace tony;
 
 /// Adds the rules of -verify to \p B.
 static Build &withGivenRules(Session &S, Build &B) {
-  if (!S.Opts.VerifyFile.empty()) {
-    const SourceFile &File = S.Files.openArgument(S.Main, S.Opts.VerifyFile);
+  SmallVector<StringRef> Paths(S.Opts.MoreVerifyFiles.begin(),
+                               S.Opts.MoreVerifyFiles.end());
+  if (!S.Opts.VerifyFile.empty())
+    Paths.insert(Paths.begin(), S.Opts.VerifyFile);
+  for (StringRef Path : Paths) {
+    const SourceFile &File = S.Files.openArgument(S.Main, Path);
     Node Rules = S.Files.reader(S.Main).readOne(
         File, FormatChoice::forProgram(File.Name));
     B.Code.addRules(S.Memory, compileRules(S.Main, Rules));
@@ -23,7 +27,9 @@ static Build &withGivenRules(Session &S, Build &B) {
 
 BuildRun::BuildRun(Session &S, Build &B)
     : Layers(withGivenRules(S, B), S.Opts.Profiles, S.Opts.Settings), S(S),
-      B(B) {}
+      B(B) {
+  S.adopt(B);
+}
 
 void BuildRun::checkEffects(ArrayRef<Node> Stacked, IfDenied Mode) {
   checkUnsafe(S.Main, Mode, [&](Reachability &Reached) {
@@ -36,7 +42,8 @@ std::shared_ptr<Printer> BuildRun::render(Machine &M, ArrayRef<Node> Stacked) {
   auto Print = std::make_shared<Printer>(S.Out.plan(Linked.Output));
   std::vector<Document> Documents = readSources(M, Linked);
   if (&M == &S.Main)
-    Layers.warnOfUnusedNames(Linked.PatchFiles, Documents);
+    Layers.warnOfUnusedNames(&Linked, Documents);
+  addLintSteps(Linked);
   if (!Linked.Rules.empty())
     Linked.Steps.push_back(makeRuleStep(Linked, Print->Plan.Naming));
   Linked.Steps.push_back(Print);
@@ -107,6 +114,7 @@ std::vector<Delivery> BuildRun::renderVariants() {
   checkVariants(S.Main, Variants,
                 [&](const Variant &V) { checkEffects(V.Layers); });
 
+  S.Builds.SharesOutputs = true;
   Progress Shown(Variants.size());
   std::vector<Delivery> Results(Variants.size()), Deliveries;
   auto Render = [&](Machine &M, size_t I) {

@@ -28,6 +28,7 @@ OutputPlan Outlet::plan(const OutputSettings &Given) const {
       Plan.To == OutputPlan::File ? formatOfPath(Plan.Path) : std::nullopt;
   Plan.Style.Syntax =
       Opts.Syntax.value_or(Named.value_or(Given.Syntax.value_or(Format::Tony)));
+  Plan.IsTonyByDefault = !Opts.Syntax && !Named && !Given.Syntax;
   Plan.Style.Color = Opts.Color.value_or(
       Plan.To == OutputPlan::StandardOutput && isatty(STDOUT_FILENO) &&
       M.Run.World.getVariable("NO_COLOR").value_or("").empty());
@@ -37,40 +38,8 @@ OutputPlan Outlet::plan(const OutputSettings &Given) const {
 }
 
 bool Outlet::hasFailed() const {
-  return Opts.FailsOnWarning &&
-         llvm::any_of(M.Warnings, [](const Diagnostic &D) {
-           return D.Level == Severity::Warning;
-         });
-}
-
-/// Appends \p Path in the way that both Make and Ninja read it.
-static void appendEscaped(std::string &Out, StringRef Path) {
-  if (Path.find_first_of("\n\r") != StringRef::npos)
-    fail("a depfile cannot name a path that holds a line break");
-  for (char C : Path) {
-    if (C == ' ' || C == '#' || C == ':')
-      Out += '\\';
-    if (C == '$')
-      Out += '$';
-    Out += C;
-  }
-}
-
-void Outlet::writeDepFile(const OutputPlan &Plan) const {
-  StringRef Target =
-      Opts.DepTarget.empty() ? StringRef(Plan.Path).rtrim('/') : Opts.DepTarget;
-  std::string Text;
-  appendEscaped(Text, Target);
-  Text += ':';
-  for (const std::string &Path : PathsRead)
-    appendEscaped(Text += " \\\n  ", Path);
-  Text += '\n';
-  // With a rule of its own, a file that is removed does not stop Make.
-  for (const std::string &Path : PathsRead) {
-    appendEscaped(Text += '\n', Path);
-    Text += ":\n";
-  }
-  check(writeOutputFile(Opts.DepFile, StringRef(Text)));
+  return llvm::any_of(M.Warnings,
+                      [&](const Diagnostic &D) { return Policy.failsOn(D); });
 }
 
 static void checkFlags(const OutputOptions &Opts, const OutputPlan &Plan) {
@@ -84,25 +53,61 @@ static void checkFlags(const OutputOptions &Opts, const OutputPlan &Plan) {
         "-MF needs a target; name the output with -o, or the target with -MT");
 }
 
+void Outlet::refuseToLoseInputs(const OutputRequest &Request) {
+  if (!Request.Folder)
+    return Inputs.refuseToLose(M.Run, Request.Path);
+  if (M.Run.World.status(Request.Path).Kind != FileKind::Folder)
+    return;
+  for (const OutputFile &File : Request.Files)
+    Inputs.refuseToLose(M.Run, joinPath(Request.Path, File.Name));
+  if (!Request.Folder->Prune)
+    return;
+  auto Stale = findStaleFiles(Request.Path, Request.Files);
+  check(Stale.takeError());
+  for (const std::string &Name : *Stale)
+    Inputs.refuseToLose(M.Run, joinPath(Request.Path, Name));
+}
+
+void Outlet::write(ArrayRef<Delivery> Deliveries) {
+  std::vector<OutputRequest> Requests;
+  ArrayRef<StringRef> Stream;
+  for (const Delivery &D : Deliveries) {
+    WroteTonyByDefault |=
+        D.Plan.IsTonyByDefault && D.Plan.To != OutputPlan::Folder &&
+        (D.Plan.To == OutputPlan::File || !isatty(STDOUT_FILENO));
+    if (D.Plan.To == OutputPlan::StandardOutput) {
+      Stream = D.Files[0].Text;
+      continue;
+    }
+    Requests.push_back({D.Plan.Path, D.Files});
+    if (D.Plan.To == OutputPlan::Folder)
+      Requests.back().Folder = {Opts.Prune, D.Plan.Confined, Threads.size()};
+    if (KeepsInputs)
+      refuseToLoseInputs(Requests.back());
+  }
+  OutputFile Rule;
+  if (!Opts.DepFile.empty() && !Deliveries.empty()) {
+    StringRef Target = Opts.DepTarget.empty()
+                           ? StringRef(Deliveries[0].Plan.Path).rtrim('/')
+                           : Opts.DepTarget;
+    Rule.Text.push_back(M.Memory.save(Inputs.depFileFor(Target)));
+    refuseToLoseInputs(
+        Requests.emplace_back(OutputRequest{Opts.DepFile, Rule}));
+  }
+  check(writeOutputs(Requests, Stream));
+}
+
 int Outlet::deliver(ArrayRef<Delivery> Deliveries) {
   for (const Delivery &D : Deliveries)
     checkFlags(Opts, D.Plan);
   if (hasFailed())
     return 1;
+  refuseLinksOut(M.Run, Opts.Path);
+  refuseLinksOut(M.Run, Opts.DepFile);
   if (Opts.Check)
     return reportDrift(M, Files, Deliveries, Opts.Prune);
 
-  for (const Delivery &D : Deliveries) {
-    if (D.Plan.To == OutputPlan::Folder)
-      check(writeOutputFolder(D.Plan.Path, D.Files,
-                              {Opts.Prune, D.Plan.Confined, Threads.size()}));
-    else if (D.Plan.To == OutputPlan::File)
-      check(writeOutputFile(D.Plan.Path, D.Files[0].Text));
-    else
-      check(writeStandardOutput(D.Files[0].Text));
-  }
-  if (!Opts.DepFile.empty() && !Deliveries.empty())
-    writeDepFile(Deliveries[0].Plan);
+  write(Deliveries);
   return 0;
 }
 
@@ -118,5 +123,6 @@ int Outlet::deliverText(StringRef Text) {
   if (Plan.To == OutputPlan::Folder)
     throw UsageFailure(
         "this output is one text, so -o must name a file, not a folder");
+  Plan.IsTonyByDefault = false;
   return deliver(Delivery{Plan, {{"", {Text}}}});
 }

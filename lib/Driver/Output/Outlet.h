@@ -3,11 +3,11 @@
 #ifndef TONY_LIB_DRIVER_OUTPUT_OUTLET_H
 #define TONY_LIB_DRIVER_OUTPUT_OUTLET_H
 
+#include "Output/Inputs.h"
 #include "tony/Build/LinkedBuild.h"
 #include "tony/Emit/Writer.h"
 #include "tony/Host/Output.h"
-
-#include <set>
+#include "tony/IR/Lint.h"
 
 namespace tony {
 
@@ -20,7 +20,6 @@ struct OutputOptions {
   bool Check = false;
   bool Prune = false;
   std::string DepFile, DepTarget;
-  bool FailsOnWarning = false;
 };
 
 struct OutputPlan {
@@ -33,6 +32,8 @@ struct OutputPlan {
   bool Confined = false;
   /// `!filename` names a file and is not written.
   bool TakesFileNames = false;
+  /// No flag, key or extension chose the format.
+  bool IsTonyByDefault = false;
   WriteOptions Style;
   FileNaming Naming;
 };
@@ -47,8 +48,10 @@ struct Delivery {
 /// Each function that returns an int gives the exit status.
 class Outlet {
 public:
-  Outlet(Machine &M, FileCache &Files, Workers &Threads, OutputOptions Opts)
-      : M(M), Files(Files), Threads(Threads), Opts(std::move(Opts)) {}
+  Outlet(Machine &M, FileCache &Files, Workers &Threads,
+         const WarningPolicy &Policy, OutputOptions Opts)
+      : M(M), Files(Files), Threads(Threads), Policy(Policy),
+        Opts(std::move(Opts)) {}
 
   /// Decides the output from the options and, beneath them, \p Given.
   OutputPlan plan(const OutputSettings &Given = {}) const;
@@ -64,15 +67,20 @@ public:
   /// The same for \p Text, which is no document, to standard output or a file.
   int deliverText(StringRef Text);
 
-  /// The files and folders for the depfile.
-  std::set<std::string> PathsRead;
+  InputFiles Inputs;
+  /// No output may replace an input. The depfile never may.
+  bool KeepsInputs = false;
+  /// Documents have gone to a file or a pipe as Tony, which nobody asked for.
+  bool WroteTonyByDefault = false;
 
 private:
-  void writeDepFile(const OutputPlan &Plan) const;
+  void refuseToLoseInputs(const OutputRequest &Request);
+  void write(ArrayRef<Delivery> Deliveries);
 
   Machine &M;
   FileCache &Files;
   Workers &Threads;
+  const WarningPolicy &Policy;
   OutputOptions Opts;
 };
 

@@ -11,7 +11,8 @@ void Printer::apply(Machine &M, Document &D, size_t Index) {
         M.Memory, M.Memory.save(dropLabel(Written.tag(), "filename")),
         Written.tagRange().Loc);
   Printed[Index].Value = D.Value;
-  writeDocument(M.Memory, Written, Plan.Style, Printed[Index].Text);
+  writeDocument(M.Memory, Written, Plan.Style, Printed[Index].Text,
+                &M.Warnings);
 }
 
 std::vector<OutputFile> Printer::takeFiles() {

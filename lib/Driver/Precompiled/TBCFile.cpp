@@ -2,12 +2,13 @@
 
 #include "Precompiled/TBCFile.h"
 #include "Precompiled/EmbeddedHost.h"
+#include "Precompiled/Stamp.h"
 #include "Precompiled/TBCWriter.h"
+#include "tony/Host/SystemHost.h"
 #include "tony/Link/Record.h"
 #include "tony/VM/Effects.h"
 #include "tony/VM/Image.h"
 
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 using namespace tony;
@@ -28,13 +29,11 @@ static void loading(StringRef Path, StringRef Why, function_ref<void()> Step) {
 TBCFile::TBCFile(Session &S, StringRef Path) : S(S), Path(Path) {
   if (S.Run.OnRead)
     S.Run.OnRead(Path);
-  auto Mapped = llvm::MemoryBuffer::getFile(Path, /*IsText=*/false,
-                                            /*RequiresNullTerminator=*/false);
-  if (!Mapped)
-    fail("cannot read '" + Path + "': " + Mapped.getError().message());
-  StringRef Content = (*Mapped)->getBuffer();
-  S.keep(std::move(*Mapped));
-  // A small file is read, not mapped, and may lie at any address.
+  // The file is read, not mapped, since it may be overwritten during the run.
+  llvm::Expected<PaddedText> Read =
+      createSystemHost()->readFile(Path, S.Memory, UINT64_MAX);
+  check(Read.takeError(), "cannot read '" + Path + "': ");
+  StringRef Content = Read->str();
   open(reinterpret_cast<uintptr_t>(Content.data()) % alignof(Node)
            ? S.Memory.save(Content)
            : Content);
@@ -160,8 +159,7 @@ static StringRef findChange(Session &S, Machine &M, const SourceFile &File) {
   FileStatus Status = S.Run.World.status(File.Name);
   if (Status.Kind != FileKind::File)
     return "has gone";
-  if (Status.Modified < S.Builds.Running->Modified)
-    return "";
+
   Node Same = makeRecord(M, [&] {
     return Node::boolean(S.Files.open(M, File.Name, "").Text == File.Text);
   });
@@ -175,18 +173,18 @@ void TBCFile::warnOfStaleSources(const Build &B) {
   // Away from its sources, the file stands alone.
   if (Files.empty() || World.status(Files[0]->Name).Kind == FileKind::Missing)
     return;
-  S.Builds.Running = {Path, World.status(Path).Modified};
-  std::vector<StringRef> Changes(Files.size());
+  S.Builds.RunningTBC = Path;
+  std::vector<StringRef> Changes(
+      hasValidStamp(World, Path, Bytes, Parts, Root) ? 0 : Files.size());
   S.Threads.forEach(
-      S.Main, Files.size(), Files.size() > 64,
+      S.Main, Changes.size(), Changes.size() > 64,
       [&](Machine &M, size_t I) { Changes[I] = findChange(S, M, *Files[I]); });
-  for (size_t I = 0; I != Files.size(); ++I)
+  for (size_t I = 0; I != Changes.size(); ++I)
     if (!Changes[I].empty())
       S.Builds.warnOfStaleSource(Files[I]->Name, Changes[I]);
 
   std::string Profiles = B.resolve("profiles");
-  if (!B.Code.isPlain() &&
-      World.status(Profiles).Modified >= S.Builds.Running->Modified)
+  if (!B.Code.isPlain())
     for (const std::string &File : profileFiles(B))
       if (B.Profiles.Stored.lookup(File).isAbsent())
         S.Builds.warnOfStaleSource(joinPath(Profiles, File), "has been added");

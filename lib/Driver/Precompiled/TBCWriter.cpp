@@ -3,6 +3,7 @@
 #include "Precompiled/TBCWriter.h"
 #include "Input.h"
 #include "Precompiled/Container.h"
+#include "Precompiled/Stamp.h"
 #include "tony/Build/Environment.h"
 #include "tony/Link/Record.h"
 #include "tony/VM/Effects.h"
@@ -111,11 +112,15 @@ int tony::writeTBCFile(Session &S) {
   if (Output.empty() && isatty(STDOUT_FILENO))
     throw UsageFailure("a .tbc file is not text; name it with -o");
   StringRef Folder = path::parent_path(Output);
+  int64_t Start = readFileClock();
   std::string Bytes = compileToBytes(S, Folder.empty() ? "." : Folder);
   int Status = S.Out.deliverText(Bytes);
-  // A run takes any source that is newer than the file for one that may have
-  // changed, so the file's time must move even if its content does not.
-  if (Status == 0 && !Output.empty() && !Opts.Check)
-    utimensat(AT_FDCWD, Opts.Output.c_str(), nullptr, 0);
+  if (Status != 0 || Output.empty() || Opts.Check)
+    return Status;
+  // Make wants the file to be newer than its sources, even if its content is
+  // the same.
+  utimensat(AT_FDCWD, Opts.Output.c_str(), nullptr, 0);
+  stampTBCFile(S.Run.World, Output, Bytes,
+               S.Run.Projects.empty() ? "" : S.Run.Projects[0], Start);
   return Status;
 }

@@ -218,6 +218,8 @@ struct MatchSite : OperatorSite {
 struct PatchSite : OperatorSite {
   /// If the operand is computed, emits the operator for that case.
   std::optional<Operand> lowerIfComputed();
+  /// Lints an operand that is not null, for an operator that reads none.
+  void ignoreOperand();
   /// Applies the operand to \p Old, unless it is an untagged null.
   Operand patchUnlessNull(Operand Old);
 };
@@ -267,6 +269,10 @@ constexpr TagInfo patchTag(StringRef Name, StringRef Usage, StringRef Help,
           .LowerPatch = Lower};
 }
 
+/// Lints what can be seen in \p Patch, a whole patch, as it is written, and
+/// emits the lint for its turning \p Old into \p New.
+void lintWholePatch(EditBuilder &B, Node Patch, Operand Old, Operand New);
+
 /// Each enters the tags and natives of one file.
 void addEditNatives(Registry &R);
 void addMatchTags(Registry &R);
@@ -274,6 +280,9 @@ void addComparisonTags(Registry &R);
 void addPatchTags(Registry &R);
 void addRewriteTags(Registry &R);
 void addListTags(Registry &R);
+void addKeyTags(Registry &R);
+void addWithinTags(Registry &R);
+void addPatchLints(Registry &R);
 void addPathTags(Registry &R);
 
 /// Emits `!get-path` or `!list-path`, and returns the value that it stands for.

@@ -8,6 +8,7 @@
 #include "EditBuilder.h"
 #include "tony/IR/NodeBuilder.h"
 #include "tony/IR/NodeUtils.h"
+#include "tony/IR/ValueLints.h"
 #include "tony/Lower/Eval.h"
 #include "tony/VM/DataOps.h"
 #include "tony/VM/Merge.h"
@@ -85,8 +86,14 @@ static Node setElements(Machine &M, ArrayRef<Node> Args) {
   return rebuildArray(M.Memory, Args[0], Elements);
 }
 
-static Node matchData(Machine &, ArrayRef<Node> Args) {
-  return Node::boolean(matchesData(Args[0], Args[1]));
+/// The same where the patch is a plain list of mappings.
+static Node setMappings(Machine &M, ArrayRef<Node> Args) {
+  lintPositional(M.Warnings, Args[0], Args[1]);
+  return setElements(M, Args);
+}
+
+static Node matchData(Machine &M, ArrayRef<Node> Args) {
+  return Node::boolean(matchesData(Args[0], Args[1], &M.Warnings));
 }
 
 static Node merge(Machine &M, ArrayRef<Node> Args) {
@@ -153,6 +160,7 @@ void tony::addEditNatives(Registry &R) {
       {"scanned", 1, 1, scanned, Runs},
       {"fill", 1, NativeInfo::Many, fill, Runs},
       {"set.elements", 2, 2, setElements, Runs},
+      {"set.mappings", 2, 2, setMappings, Runs},
       {"match", 2, 2, matchData, Lazy},
       {"merge", 2, 2, merge, Runs},
       {"merge.later", 2, 2, mergeLater, Runs},
@@ -172,7 +180,8 @@ void tony::addEditNatives(Registry &R) {
 
 void tony::addEditTags(Registry &R) {
   for (auto *Add : {addEditNatives, addMatchTags, addComparisonTags,
-                    addPatchTags, addRewriteTags, addListTags, addPathTags})
+                    addPatchTags, addRewriteTags, addListTags, addKeyTags,
+                    addWithinTags, addPathTags, addPatchLints})
     Add(R);
 }
 

@@ -1,182 +1,14 @@
-//===- ListTags.cpp - Keyed lists, and edits by position ------------------===//
+//===- ListTags.cpp - The operators that edit by position -----------------===//
 
 #include "EditBuilder.h"
 #include "tony/Diff/Diff.h"
 #include "tony/Diff/StringEdits.h"
-#include "tony/IR/KeyPairing.h"
 #include "tony/IR/NodeBuilder.h"
 #include "tony/IR/NodeUtils.h"
 #include "tony/IR/Path.h"
 #include "tony/VM/DataOps.h"
 
 using namespace tony;
-
-//===--- !key -------------------------------------------------------------===//
-
-namespace {
-
-/// The operand of `!key`: for each of its elements a key and an action, and the
-/// order in which new elements are added.
-struct KeyTable {
-  explicit KeyTable(Node Table)
-      : KeyPath(Path::parse(Table.elements()[0].getString())),
-        Keys(Table.elements()[1].elements()),
-        Actions(Table.elements()[2].elements()),
-        Order(Table.elements()[3].elements()) {}
-
-  Path KeyPath;
-  NodeRange<Node> Keys, Actions, Order;
-};
-
-} // namespace
-
-/// (path, elements, actions): the KeyTable.
-static Node makeKeyTable(Machine &M, ArrayRef<Node> Args) {
-  StringRef Text = Args[0].getString();
-  Path KeyPath = Path::parse(Text);
-  if (KeyPath.hasWildcard())
-    fail("the path of '!key' must name one node, so it can have no wildcard");
-  Node Keys = mapChildren(M.Memory, Args[1], [&](Node Element, size_t) {
-    Node Key = KeyPath.find(Element);
-    if (Key.isAbsent())
-      fail(Element.loc(), "this element has no key '" + Text + "' for '!key'");
-    return Key.bare();
-  });
-
-  KeyPairing Earlier;
-  SmallVector<std::pair<std::string, size_t>, 2> Sorted;
-  for (Node Key : Keys.elements()) {
-    if (!Earlier.add(Key))
-      fail(Key.loc(),
-           "an earlier element has the same key '" + Text + "' for '!key'");
-    Sorted.emplace_back(Keys.size() > 1 ? keyAsWritten(Key) : "",
-                        Sorted.size());
-  }
-  llvm::sort(Sorted);
-  SmallVector<Node, 2> Order;
-  for (auto &[SortText, Position] : Sorted)
-    Order.push_back(Node::integer(Position));
-  return makeArray(M.Memory,
-                   {Args[0], Keys, Args[2], makeArray(M.Memory, Order)});
-}
-
-/// Returns \p Element without the entries that \p Steps do not go through, so
-/// that finding its key evaluates nothing else.
-static Term keyPartOf(EditBuilder &B, Term Element, ArrayRef<PathStep> Steps) {
-  Element = B.resolve(Element);
-  Node N = Element.N;
-  if (!B.isComputed(Element, EvalTags::Run))
-    N = N.bare();
-  if (Steps.empty() || !N.isObject() || Steps[0].Kind != PathStep::Field)
-    return Element.with(N);
-  size_t Position = N.find(Steps[0].Name);
-  if (Position == Node::NotFound)
-    return Element.with(makeObject(B.M.Memory, {}, N.loc()));
-  Entry Kept = N.entries()[Position];
-  if (!Kept.Value.isString())
-    Kept.Value = keyPartOf(B, Element.with(Kept.Value), Steps.drop_front()).N;
-  return Element.with(makeObject(B.M.Memory, Kept, N.loc()));
-}
-
-static Operand lowerKeyTable(OperatorSite &S,
-                             function_ref<Node(Term)> ActionFor) {
-  EditBuilder &B = S.B;
-  Term List = S.fixed();
-  if (!List.N.isArray())
-    S.failShape(List.N, "an array");
-  StringRef Text = S.Args.empty() ? "" : S.Args[0];
-  callOrFold(B, "path.check.one", S.Range, S.text(Text));
-  Path KeyPath = Path::parse(Text);
-
-  SmallVector<Node> Actions;
-  for (Node Element : List.N.elements())
-    Actions.push_back(ActionFor(List.with(Element)));
-  return B.compute(S.Range, [&](FunctionBuilder &Into) {
-    SmallVector<Operand> Parts;
-    for (Node Element : List.N.elements())
-      Parts.push_back(
-          B.emitData(Into, keyPartOf(B, List.with(Element), KeyPath.steps()),
-                     EvalTags::Run));
-    return callOrFold(Into, "key.table", S.Range,
-                      {Into.constant(Node::string(Text)),
-                       emitList(Into, List.N.loc(), Parts),
-                       Into.constant(makeArray(B.M.Memory, Actions))});
-  });
-}
-
-static Node matchKeyed(Machine &M, ArrayRef<Node> Args) {
-  if (!Args[0].isArray())
-    return Node::boolean(false);
-  KeyTable Table(Args[1]);
-  KeyPairing Finder(Table.Keys);
-  SmallVector<bool> Matched(Table.Keys.size());
-  int64_t Position = 0;
-  for (Node Element : Args[0].elements()) {
-    size_t Which = Finder.find(Table.KeyPath.find(Element));
-    if (Which != Node::NotFound && !Matched[Which])
-      Matched[Which] =
-          matchWith(M, Table.Actions[Which], Element, Node::integer(Position));
-    ++Position;
-  }
-  return Node::boolean(!llvm::is_contained(Matched, false));
-}
-
-static void lowerKeyPattern(MatchSite &S) {
-  if (!S.lowerIfComputed())
-    S.require(S.op("match.key", lowerKeyTable(S, [&](Term T) {
-                     return S.B.patternAction(T);
-                   })));
-}
-
-/// Returns the key of \p Element, evaluating what waits on the way to it.
-static Node evaluatedKey(Machine &M, const Path &KeyPath, Node &Element) {
-  Element = M.settle(Element);
-  Node Key = Node::absent();
-  KeyPath.forEach(Element, [&](Node Found, ArrayRef<Node> Keys) {
-    auto Descend = [&](auto &Self, ArrayRef<Node> Rest) -> Node {
-      if (Rest.empty())
-        return M.evaluateAtPlace(Found);
-      return M.under(Rest[0], [&] { return Self(Self, Rest.drop_front()); });
-    };
-    Key = Descend(Descend, Keys);
-    return false;
-  });
-  return Key;
-}
-
-static Node patchKeyed(Machine &M, ArrayRef<Node> Args) {
-  Node List = M.settle(Args[0]);
-  KeyTable Table(Args[1]);
-  KeyPairing Finder(Table.Keys);
-
-  SmallVector<Node, 8> Elements;
-  if (List.isArray())
-    Elements.append(List.elements().begin(), List.elements().end());
-
-  for (size_t I = 0; I != Elements.size(); ++I) {
-    Node &Element = Elements[I];
-    Node Key =
-        Element.has(Node::Waiting)
-            ? M.under(Node::integer(I),
-                      [&] { return evaluatedKey(M, Table.KeyPath, Element); })
-            : Table.KeyPath.find(Element);
-    if (size_t Which = Finder.take(Key); Which != Node::NotFound)
-      Element = patchWith(M, Table.Actions[Which], Element, Node::integer(I));
-  }
-  for (Node Position : Table.Order)
-    if (size_t Which = Position.getInt();
-        Which < Table.Keys.size() && !Finder.isTaken(Which))
-      Elements.push_back(patchWith(M, Table.Actions[Which], Node::absent(),
-                                   Node::integer(Elements.size())));
-  return rebuildArray(M.Memory, List, Elements);
-}
-
-static Operand lowerKeyPatch(PatchSite &S) {
-  if (std::optional<Operand> Later = S.lowerIfComputed())
-    return *Later;
-  return S.op("patch.key",
-              lowerKeyTable(S, [&](Term T) { return S.B.patchAction(T); }));
-}
 
 //===--- !arraydiff and !strdiff ------------------------------------------===//
 
@@ -302,23 +134,44 @@ static Operand lowerStringDiff(PatchSite &S) {
   }));
 }
 
+//===--- !append and !prepend ---------------------------------------------===//
+
+/// (node, items).
+template <bool AtEnd> static Node extend(Machine &M, ArrayRef<Node> Args) {
+  StringRef Name = AtEnd ? "'!append'" : "'!prepend'";
+  Node List = readSubject(M, Args[0]), Items = M.settle(Args[1]);
+  if (!Items.isArray())
+    fail(Name + " takes a list, not " + describe(Items));
+  if (List.isNull())
+    return Items;
+  if (!List.isArray())
+    fail(Name + " adds to a list, and the node is " + describe(List));
+  SmallVector<Node> Joined;
+  for (Node Part : {AtEnd ? List : Items, AtEnd ? Items : List})
+    Joined.append(Part.elements().begin(), Part.elements().end());
+  return rebuildArray(M.Memory, List, Joined);
+}
+
+static Operand lowerExtension(PatchSite &S) {
+  return S.op(S.Self.Name, S.B.patch(S.Arg, S.B.constant(Node::absent())));
+}
+
 void tony::addListTags(Registry &R) {
   constexpr uint8_t Runs = NativeInfo::Lazy | NativeInfo::Impure;
   static constexpr NativeInfo Natives[] = {
-      {"key.table", 3, 3, makeKeyTable, Runs},
-      {"match.key", 2, 2, matchKeyed, Runs},
-      {"patch.key", 2, 2, patchKeyed, Runs},
+
+      {"append", 2, 2, extend<true>, Runs},
+      {"prepend", 2, 2, extend<false>, Runs},
       {"arraydiff", 2, 2, applyArrayEdits, Runs},
       {"strdiff.check", 2, 2, prepareStringEdits, Runs},
       {"strdiff", 2, 2, runStringEdits, Runs},
   };
   static constexpr TagInfo Tags[] = {
-      matchTag("key", "(PATH) [P…]",
-               "each P matches some element that has its key", lowerKeyPattern,
-               0, 1),
-      patchTag("key", "(PATH) [P…]",
-               "apply each P to the element that has its key, or add one",
-               lowerKeyPatch, 0, 1),
+
+      patchTag("append", " [V…]", "add these items at the end of the list",
+               lowerExtension),
+      patchTag("prepend", " [V…]", "add these items at the start of the list",
+               lowerExtension),
       patchTag("arraydiff", " {POSITION: EDIT, …}",
                "insert, delete and patch elements by position", lowerArrayDiff),
       patchTag("strdiff", "(BY-LINE) {POSITION: EDIT, …}",

@@ -122,7 +122,7 @@ bool MatchSite::lowerIfComputed() {
 
 bool tony::matchWith(Machine &M, Node Action, Node Child, ArrayRef<Node> Keys) {
   if (!Action.is(Kind::Function))
-    return matchesData(Child, Action);
+    return matchesData(Child, Action, &M.Warnings);
   return M.callAt(Action, Child, Keys).getBool();
 }
 

@@ -14,6 +14,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "EditBuilder.h"
+#include "tony/IR/ValueLints.h"
 #include "tony/Lower/Eval.h"
 #include "tony/VM/DataOps.h"
 
@@ -70,8 +71,8 @@ Operand EditBuilder::patchArray(Term Patch, Operand Old) {
     if (!New.isConstant() || !F.constant(New).isAbsent())
       Elements.push_back(New);
   }
-  return call("set.elements", Patch.N.loc(),
-              {Old, emitList(*this, Patch.N.loc(), Elements)});
+  return call(isPlainListOfMappings(Patch.N) ? "set.mappings" : "set.elements",
+              Patch.N.loc(), {Old, emitList(*this, Patch.N.loc(), Elements)});
 }
 
 Operand EditBuilder::patchUntagged(Term Patch, Operand Old) {
@@ -165,6 +166,9 @@ Node tony::patchWith(Machine &M, Node Action, Node Child, ArrayRef<Node> Keys) {
 Node tony::lowerPatch(Machine &M, Node Patch, EditMode Mode,
                       LiftedFunctions &Lifted) {
   EditUnit Unit{M, Mode, &Lifted};
-  return EditBuilder::compilePatch(
-      Unit, {.N = Patch, .Live = Mode == EditMode::Build});
+  EditBuilder B(Unit, Patch.tagRange().Loc);
+  Operand New =
+      B.patch({.N = Patch, .Live = Mode == EditMode::Build}, B.parameter(0));
+  lintWholePatch(B, Patch, B.parameter(0), New);
+  return B.finish(New, "patch", &Lifted);
 }

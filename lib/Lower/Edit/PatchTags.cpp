@@ -101,6 +101,11 @@ static Node replace(Machine &M, ArrayRef<Node> Args) {
 static Operand lowerReplace(PatchSite &S) {
   if (std::optional<Operand> Later = S.lowerIfComputed())
     return *Later;
+  if (!S.Arg.N.isObject())
+    fail(S.Range,
+         "'!replace' takes an object with the keys 'from', 'to', not " +
+             describe(S.Arg.N) +
+             "; '!insert' puts a value in place of another");
   SmallVector<Term, 3> Parts = S.fields(S.fixed(), {"from", "to"});
   if (Parts[0].N.isAbsent() || Parts[1].N.isAbsent())
     S.failShape(S.Arg.N, "both 'from' and 'to'");
@@ -120,6 +125,7 @@ static Node nullify(Machine &M, ArrayRef<Node> Args) {
 }
 
 static Operand lowerNullify(PatchSite &S) {
+  S.ignoreOperand();
   return S.B.call("nullify", S.Range, S.Subject);
 }
 
@@ -237,6 +243,8 @@ void tony::addPatchTags(Registry &R) {
   };
   static constexpr TagInfo Tags[] = {
       patchTag("delete", " null", "remove the node", lowerDelete, 0, 1)
+          .with(TagInfo::Deletes),
+      patchTag("unset", " null", "the same as !delete", lowerDelete)
           .with(TagInfo::Deletes),
       patchTag("insert", "(TAG) P",
                "P in place of the node, not merged into it", lowerInsert, 0, 1)

@@ -8,6 +8,7 @@
 #include "tony/Lower/Eval.h"
 #include "tony/VM/DataOps.h"
 #include "tony/VM/Effects.h"
+#include "tony/VM/Merge.h"
 #include "tony/VM/Text.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -69,11 +70,30 @@ static Operand lowerField(PatchSite &S) {
 
 //===--- Values and text --------------------------------------------------===//
 
+/// Merges each mapping that has come to stand under a `<<` of \p Object.
+static Node mergeEmbedded(Arena &A, Node Object) {
+  auto Merges = [](Entry E) {
+    return E.isMerge() && !E.Key.has(Node::Waiting) && E.Value.isObject();
+  };
+  if (!Object.isObject() || llvm::none_of(Object.entries(), Merges))
+    return Object;
+  ObjectBuilder Merged;
+  for (Entry E : Object.entries()) {
+    if (Merges(E))
+      spliceEntries(Merged, Object, E.Value, E.Key.loc());
+    else
+      Merged.insert(E.Key, E.Value);
+  }
+  return inheritAttachments(A, Object, Merged.finish(A));
+}
+
 static Node substitute(Machine &M, Node In, StringRef Word, Node Value) {
   if (In.isContainer())
-    return mapChildrenKeepingStyle(M.Memory, In, [&](Node Child, size_t) {
-      return substitute(M, Child, Word, Value);
-    });
+    return mergeEmbedded(
+        M.Memory,
+        mapChildrenKeepingStyle(M.Memory, In, [&](Node Child, size_t) {
+          return substitute(M, Child, Word, Value);
+        }));
   if (!In.isString() || In.getString() != Word)
     return In;
   if (In.hasCode()) {
@@ -105,7 +125,10 @@ static Node quote(Machine &M, ArrayRef<Node> Args) {
       .with(Node::Data);
 }
 
-static Operand lowerQuote(PatchSite &S) { return S.op("quote", S.Subject); }
+static Operand lowerQuote(PatchSite &S) {
+  S.ignoreOperand();
+  return S.op("quote", S.Subject);
+}
 
 static Node readText(Machine &M, StringRef Text, const Twine &Subject) {
   Node Document = readDocument(M, Text, Subject);
@@ -119,7 +142,10 @@ static Node unquote(Machine &M, ArrayRef<Node> Args) {
                   "the string under '!unquote'");
 }
 
-static Operand lowerUnquote(PatchSite &S) { return S.op("unquote", S.Subject); }
+static Operand lowerUnquote(PatchSite &S) {
+  S.ignoreOperand();
+  return S.op("unquote", S.Subject);
+}
 
 static Node checkCommand(Machine &, ArrayRef<Node> Args) {
   if (textOperand(Args[0], "pipe").trim().empty())

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "InputTags.h"
+#include "tony/IR/ValueLints.h"
 #include "tony/Lower/Eval.h"
 #include "tony/Lower/Expression.h"
 #include "tony/VM/Text.h"
@@ -85,6 +86,7 @@ static Node toYAML(Machine &M, ArrayRef<Node> Args) {
 }
 
 static Node toJSON(Machine &M, ArrayRef<Node> Args) {
+  lintWrittenAsJSON(M.Warnings, Args[0]);
   std::string Text;
   appendAsJSON(M, Args[0], Text);
   return M.makeString(Text);

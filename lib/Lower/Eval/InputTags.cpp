@@ -42,18 +42,14 @@ static std::string quoteWritten(Node Written, StringRef Otherwise) {
                             : Otherwise.str();
 }
 
-/// Whether \p Environment, which may be unfinished, is known to have \p Name.
-static bool declares(Node Environment, StringRef Name) {
-  return anyLayer(Environment,
-                  [&](Node Layer) { return !Layer.lookup(Name).isAbsent(); });
-}
-
 /// Warns of the first marker in \p N that is a name of the environment.
 static bool warnOfUnscannedMarker(Machine &M, Node N) {
   checkStack();
   if (N.isString() && mayHoldMarkers(N.getString())) {
-    Node Environment = M.here().Home->Environment->Value;
-    auto IsName = [&](StringRef Name) { return declares(Environment, Name); };
+
+    auto IsName = [&](StringRef Name) {
+      return declares(*M.here().Home, Name);
+    };
     if (std::optional<StringRef> Name = findNameMarker(N.getString(), IsName)) {
       M.warn("the file has a marker for '" + *Name +
              "', which stays as text; write '!eval.tovalue.file' to expand it")

@@ -1,12 +1,30 @@
 //===- Markers.cpp - Lowering live strings and programs -------------------===//
 
 #include "ExprLowering.h"
+#include "tony/IR/Lint.h"
 
 using namespace tony;
+
+/// If \p Value is straight from getpath(), emits the lint for its finding
+/// nothing.
+static void lintIfNullText(FunctionBuilder &B, Operand Value) {
+  ArrayRef<Op> Ops = B.function().Ops;
+  if (Ops.empty() || Ops.back().Code != Opcode::Call)
+    return;
+  Op Last = Ops.back();
+  if (Last.Operands[0] != Value ||
+      Last.Operands[1] != B.native(Vocabulary::Expression, "getpath"))
+    return;
+  Operand Path = Last.Operands[2];
+  B.call("lint.null-text", Last.Range,
+         {Value, Path.isConstant() ? Path : B.constant(Node::string(""))});
+}
 
 static Operand lowerAndConvert(FunctionBuilder &B, const EmbeddedText &Source,
                                NameResolver Names, Opcode Conversion) {
   Operand Value = ExprLowering(B, Source, Names).lower();
+  if (Conversion == Opcode::Text)
+    lintIfNullText(B, Value);
   return B.emitValue(Conversion, Source.range(0, Source.Text.size()), Value);
 }
 
@@ -14,6 +32,21 @@ Operand tony::lowerExpression(FunctionBuilder &B, Node String) {
   StringLocator Locator = B.locate(String);
   return lowerAndConvert(B, {String.getString(), Locator}, nullptr,
                          Opcode::Export);
+}
+
+/// Lints the marker around \p Body if it looks like a piece of jq or JSONPath.
+static void lintConstantMarker(Machine &M, StringRef Body, SourceRange Range) {
+  char Sigil = Body.data()[-2];
+  Body = Body.trim();
+  if (Sigil == '$' && !Body.empty() && llvm::all_of(Body, llvm::isDigit))
+    lint(M.Warnings, Lint::ConstantMarker, Range,
+         "this is a marker, and gives only its number; '$$[' writes a '$['");
+  else if (Sigil == '.' && Body.size() > 1 &&
+           StringRef("\"'`").contains(Body[0]) &&
+           Body.find(Body[0], 1) + 1 == Body.size())
+    lint(M.Warnings, Lint::ConstantMarker, Range,
+         "this is a marker, and gives only its string; '!literal' keeps the "
+         "text as it is");
 }
 
 static Operand lowerPiece(FunctionBuilder &B, MarkerPiece::Form Is,
@@ -55,6 +88,10 @@ Operand tony::lowerMarkers(FunctionBuilder &B, Node String, bool IsScript,
     if (Parts.size() + 1 == OpFunction::MaxOperands)
       Parts = {B.emitValue(Opcode::Concat, Range, {}, Parts)};
     size_t Offset = Piece.Body.data() - Text.data();
+    if (Piece.Is == MarkerPiece::Expression && Pieces.size() > 1 &&
+        StringRef("0123456789\"'` ").contains(Text[Offset]))
+      lintConstantMarker(B.M, Piece.Body,
+                         Locator.range(Offset - 2, Piece.Body.size() + 3));
     Parts.push_back(
         lowerPiece(B, Piece.Is, {Piece.Body, Locator, Offset}, Names));
   }

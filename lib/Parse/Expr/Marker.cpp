@@ -126,7 +126,7 @@ void tony::scanMarkers(StringRef Text, bool Program,
       continue;
     }
     StringRef Quoted = Text.substr(Walk.openQuote());
-    if (Quoted.contains(']'))
+    if (Quoted.count("]") > Quoted.count("\\]"))
       Pieces.push_back({MarkerPiece::OpenQuote, Quoted});
     else
       Pieces.push_back({C == '$' ? MarkerPiece::Unclosed : MarkerPiece::Text,

@@ -23,7 +23,7 @@ class EventReader final : public YAML::EventHandler {
 public:
   explicit EventReader(ReadJob &Job)
       : Job(Job), Memory(Job.Memory),
-        Tree(Memory, Job.Options.Max, Job.File.Secret),
+        Tree(Memory, Job.Options.Max, Job.File.Secret, &Job.Warnings),
         Anchored(Tree, Job.Options.Max) {}
 
   SourceLoc loc(const YAML::Mark &At) const { return loc(sourceAt(At)); }

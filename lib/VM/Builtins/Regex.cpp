@@ -19,13 +19,44 @@ struct RegexCache {
 };
 } // namespace
 
+/// Go also takes `(?<name>…)`, which RE2 may know only as `(?P<name>…)`.
+static std::string respellGroups(StringRef Pattern) {
+  std::string Result;
+  auto Copy = [&](size_t Length) {
+    Result += Pattern.take_front(Length);
+    Pattern = Pattern.substr(Length);
+  };
+  auto CopyThrough = [&](StringRef End) {
+    Copy(std::min(Pattern.find(End), Pattern.size()) + End.size());
+  };
+  for (bool InClass = false; !Pattern.empty();) {
+    if (startsWith(Pattern, "\\Q")) {
+      CopyThrough("\\E");
+    } else if (InClass && startsWith(Pattern, "[:")) {
+      CopyThrough(":]");
+    } else if (!InClass && Pattern[0] == '[') {
+      InClass = true;
+      Copy(1 + startsWith(Pattern, "[^"));
+      Copy(startsWith(Pattern, "]"));
+    } else if (!InClass && startsWith(Pattern, "(?<") &&
+               Pattern.find_first_of("=!") != 3) {
+      Copy(2);
+      Result += 'P';
+    } else {
+      InClass &= Pattern[0] != ']';
+      Copy(Pattern[0] == '\\' ? 2 : 1);
+    }
+  }
+  return Result;
+}
+
 /// The result is good until the next call.
 static const RE2 &compile(Machine &M, StringRef Pattern) {
   auto &Cache = M.local<RegexCache>().Compiled;
   if (auto Found = Cache.find(Pattern); Found != Cache.end())
     return *Found->second;
 
-  auto Regex = std::make_unique<RE2>(Pattern.str(), RE2::Quiet);
+  auto Regex = std::make_unique<RE2>(respellGroups(Pattern), RE2::Quiet);
   // RE2 quotes the pattern after a colon, and that may be a computed value.
   if (!Regex->ok())
     fail("invalid regular expression: " +

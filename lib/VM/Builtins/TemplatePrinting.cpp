@@ -1,6 +1,7 @@
 //===- TemplatePrinting.cpp - Printing, quoting and escaping --------------===//
 
 #include "Shared.h"
+#include "tony/IR/NodeUtils.h"
 #include "tony/Parse/Literals.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -40,12 +41,13 @@ escapeText(Machine &M, StringRef Text,
   return Result;
 }
 
+template <bool OnlyASCII = false>
 static std::string goEscape(Character C, StringRef Bytes) {
   if (C.Code == '"' || C.Code == '\\')
     return "\\" + Bytes.str();
   if (C.Code >= '\a' && C.Code <= '\r')
     return {'\\', "abtnvfr"[C.Code - '\a']};
-  if (C.isValid() && isPrintable(C.Code))
+  if (C.isValid() && isPrintable(C.Code) && !(OnlyASCII && C.Size > 1))
     return "";
   if (C.Size == 1)
     return "\\x" + llvm::toHex(Bytes, /*LowerCase=*/true);
@@ -54,7 +56,7 @@ static std::string goEscape(Character C, StringRef Bytes) {
 }
 
 static std::string goQuote(Machine &M, StringRef Text) {
-  return '"' + escapeText(M, Text, goEscape) + '"';
+  return '"' + escapeText(M, Text, goEscape<>) + '"';
 }
 
 //===--- printf -----------------------------------------------------------===//
@@ -86,6 +88,7 @@ private:
     return Negative ? "-" : V.Plus ? "+" : V.Space ? " " : "";
   }
   void formatValue(const Verb &V, Node Value);
+  void formatLiteral(const Verb &V, Node Container);
   void formatString(const Verb &V, StringRef Text);
   void formatInteger(const Verb &V, int64_t Value);
   void formatFloat(const Verb &V, double Value);
@@ -162,6 +165,40 @@ void Formatter::pad(const Verb &V, StringRef Prefix, StringRef Text,
   Out.append(V.Left ? Spare : 0, ' ');
 }
 
+/// Under `%q`, a `#` asks for backquotes if they will do, and a `+` for ASCII.
+static std::string quoteAsAsked(Machine &M, const Verb &V, StringRef Text) {
+  auto FitsBackquotes = [](char C) {
+    return C != '`' && C != 0x7f && (uint8_t(C) >= ' ' || C == '\t');
+  };
+  if (V.Letter == 'q' && V.Sharp && llvm::all_of(Text, FitsBackquotes))
+    return ("`" + Text + "`").str();
+  if (V.Letter == 'q' && V.Plus)
+    return '"' + escapeText(M, Text, goEscape<true>) + '"';
+  return goQuote(M, Text);
+}
+
+/// Writes a list or a map as `%#v` does, in Go's own syntax.
+void Formatter::formatLiteral(const Verb &V, Node Container) {
+  checkStack();
+  SmallVector<Entry> Items;
+  for (size_t I = 0; I != Container.size(); ++I)
+    Items.push_back({keyAt(Container, I), childAt(Container, I)});
+  if (Container.isObject())
+    llvm::sort(Items, [](Entry A, Entry B) { return A.name() < B.name(); });
+  Out += Container.isArray() ? "[]interface {}{" : "map[string]interface {}{";
+  llvm::ListSeparator Comma;
+  for (Entry Item : Items) {
+    Out += Comma;
+    if (Container.isObject())
+      Out += goQuote(M, Item.name()) + ':';
+    if (visit(M, Item.Value).isNull())
+      Out += "interface {}(nil)";
+    else
+      formatValue(V, Item.Value);
+  }
+  Out += '}';
+}
+
 void Formatter::formatString(const Verb &V, StringRef Text) {
   bool IsHex = V.Letter == 'x' || V.Letter == 'X';
   if (V.Precision) {
@@ -171,7 +208,11 @@ void Formatter::formatString(const Verb &V, StringRef Text) {
     Text = Text.drop_back(Rest.size());
   }
   if (!IsHex)
-    return pad(V, "", V.Letter == 'q' ? goQuote(M, Text) : Text, true);
+    return pad(V, "",
+               V.Letter == 'q' || (V.Letter == 'v' && V.Sharp)
+                   ? quoteAsAsked(M, V, Text)
+                   : Text,
+               true);
   std::string Digits;
   for (size_t I = 0; I != Text.size(); ++I) {
     if (I && V.Space)
@@ -230,6 +271,8 @@ void Formatter::formatFloat(const Verb &V, double Value) {
 void Formatter::formatValue(const Verb &V, Node Value) {
   Node N = visit(M, Value);
   auto Is = [&](StringRef Letters) { return Letters.contains(V.Letter); };
+  if (N.isContainer() && Is("v") && V.Sharp)
+    return formatLiteral(V, N);
   if (N.isArray() && !Is("v")) {
     llvm::ListSeparator Space(" ");
     Out += '[';

@@ -10,6 +10,8 @@
 
 #include "llvm/ADT/StringExtras.h"
 
+#include <utf8proc.h>
+
 using namespace tony;
 using namespace tony::builtins;
 
@@ -35,7 +37,7 @@ static Node rewrite(Machine &M, StringRef Text,
 }
 
 static bool isCapital(char32_t C) { return toLower(C) != C; }
-static bool isSmall(char32_t C) { return toUpper(C) != C || C == U'\u00DF'; }
+
 static bool partsWords(char32_t C) {
   return C == '_' || C == '-' || isUnicodeSpace(C);
 }
@@ -57,25 +59,69 @@ static Node title(Machine &M, Arguments Args) {
                  });
 }
 
+namespace {
+/// What a character is to the functions that part words.
+enum class Sort : uint8_t { Break, Capital, Small, Digit, Other };
+} // namespace
+
+static Sort sortOf(char32_t C) {
+  utf8proc_category_t Category = utf8proc_category(C);
+  if (partsWords(C) ||
+      (Category >= UTF8PROC_CATEGORY_PC && Category <= UTF8PROC_CATEGORY_PO))
+    return Sort::Break;
+  if (isUnicodeDigit(C))
+    return Sort::Digit;
+  bool IsIdeograph =
+      (C >= 0x3400 && C <= 0x9FCC) || (C >= 0x20000 && C <= 0x2B81D);
+  if (!isUnicodeLetter(C) || IsIdeograph)
+    return Sort::Other;
+  return isCapital(C) ? Sort::Capital : Sort::Small;
+}
+
+/// Digits end the word before them, as in `ec2_instance`, unless a small letter
+/// follows them. Then they start a word, as in `k_8s`, that goes on through any
+/// more digits.
 template <char Joint> static Node joinWords(Machine &M, Arguments Args) {
-  auto Visit = [](char32_t Before, char32_t C, char32_t After,
-                  std::string &Out) {
-    bool InWord = isUnicodeLetter(Before) || isUnicodeDigit(Before);
-    if (isCapital(C) && InWord && (isSmall(Before) || isSmall(After)))
+  StringRef Rest = Args[0].getString();
+  auto SmallFollowsDigits = [&] {
+    StringRef Ahead = Rest;
+    while (!Ahead.empty() && isUnicodeDigit(firstCharacter(Ahead).Code))
+      Ahead = Ahead.drop_front(firstCharacter(Ahead).Size);
+    return !Ahead.empty() && sortOf(firstCharacter(Ahead).Code) == Sort::Small;
+  };
+  Sort Last = Sort::Break;
+  bool LedByDigits = false;
+  auto Visit = [&](char32_t, char32_t C, char32_t After, std::string &Out) {
+    Sort This = sortOf(C);
+    bool Starts = This != Last;
+    if (This == Sort::Capital)
+      Starts |= sortOf(After) == Sort::Small;
+    else if (This == Sort::Small)
+      Starts = Last == Sort::Other;
+    else if (This == Sort::Digit)
+      Starts = Starts && !LedByDigits && SmallFollowsDigits();
+    if (Starts && This != Sort::Break && Last != Sort::Break)
       Out += Joint;
+    if (Starts || Last == Sort::Break)
+      LedByDigits = This == Sort::Digit;
     appendCharacter(Out, partsWords(C) ? char32_t(Joint) : toLower(C));
+    Rest = Rest.drop_front(firstCharacter(Rest).Size);
+    Last = This;
   };
   return rewrite(M, Args[0].getString(), Visit);
 }
 
 static Node camelCase(Machine &M, Arguments Args) {
-  bool Begun = false;
+  // A word that starts with several capitals keeps only the first.
+  bool Begun = false, InCapitals = false;
   auto Visit = [&](char32_t Before, char32_t C, char32_t After,
                    std::string &Out) {
     // Only the separator that directly precedes a later word goes.
     if (partsWords(C) && Begun && After && !partsWords(After))
       return;
-    appendCharacter(Out, !Begun || partsWords(Before) ? toUpper(C) : C);
+    bool Starts = !Begun || partsWords(Before);
+    InCapitals = isCapital(C) && (Starts || InCapitals);
+    appendCharacter(Out, Starts ? toUpper(C) : InCapitals ? toLower(C) : C);
     Begun |= !partsWords(C);
   };
   return rewrite(M, Args[0].getString(), Visit);

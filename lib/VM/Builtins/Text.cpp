@@ -8,6 +8,7 @@
 #include "Shared.h"
 #include "Time.h"
 #include "tony/Emit/Scalar.h"
+#include "tony/IR/ValueLints.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -246,9 +247,10 @@ void tony::appendAsText(Machine &M, Node Value, std::string &Out) {
 }
 
 Node builtins::markerText(Machine &M, Node Value) {
-  if (Value.isString() || Value.isInt())
+  if (Value.isString() || Value.isBare(Kind::Int))
     return toDocumentValue(M, display(M, Value));
   std::string Text;
   appendAsText(M, Value, Text);
+  lintRespelling(M.Warnings, force(M, Value), Text);
   return toDocumentValue(M, newString(M, Text));
 }

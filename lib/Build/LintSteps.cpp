@@ -1,0 +1,87 @@
+//===- LintSteps.cpp - The lints of finished documents --------------------===//
+
+#include "tony/Build/LinkedBuild.h"
+#include "tony/IR/Lint.h"
+#include "tony/IR/NodeUtils.h"
+#include "tony/Parse/Marker.h"
+
+#include "llvm/ADT/DenseMap.h"
+
+using namespace tony;
+
+/// Whatever a marker or a patch has given is data, so the rest is source text.
+static void lintUnexpanded(Machine &M, Node N, const Scope &Environment) {
+  if (N.has(Node::Data))
+    return;
+  checkStack();
+  for (size_t I = 0; N.isContainer() && I != N.size(); ++I)
+    lintUnexpanded(M, childAt(N, I), Environment);
+  if (!N.isString() || !mayHoldMarkers(N.getString()))
+    return;
+  StringRef Text = N.getString();
+  auto IsMeant = [&](StringRef Name) {
+    StringRef Before = Text.take_front(Name.data() - Text.data()).rtrim();
+    return (endsWith(Before, "$[") || wholeMarker(Text)) &&
+           declares(Environment, Name);
+  };
+  if (std::optional<StringRef> Name = findNameMarker(Text, IsMeant))
+    lint(M.Warnings, Lint::Unexpanded, N.loc(),
+         "a source is data, so this marker for '" + *Name +
+             "' stays as text; write '!eval' before the string to expand it");
+}
+
+namespace {
+/// What a cluster knows an object by.
+struct Identity {
+  StringRef Group, Kind, Namespace, Name;
+  SourceLoc Start;
+
+  auto key() const { return std::tie(Group, Kind, Namespace, Name); }
+};
+
+class LintStep final : public DocumentStep {
+public:
+  void start(size_t Count) override { Objects.resize(Count); }
+  void apply(Machine &M, Document &D, size_t Index) override;
+  void finish(Machine &M) override;
+
+private:
+  std::vector<Identity> Objects;
+};
+} // namespace
+
+void LintStep::apply(Machine &M, Document &D, size_t Index) {
+  if (D.MayHoldMarkers)
+    lintUnexpanded(M, D.Value, *D.Environment);
+  auto Text = [](Node Object, StringRef Key) {
+    Node Value = Object.lookup(Key);
+    return Value.isString() ? Value.getString() : "";
+  };
+  Node Metadata = D.Value.lookup("metadata");
+  StringRef Version = Text(D.Value, "apiVersion");
+  Objects[Index] = {Version.take_front(Version.rfind('/') + 1),
+                    Text(D.Value, "kind"), Text(Metadata, "namespace"),
+                    Text(Metadata, "name"), D.Start};
+}
+
+void LintStep::finish(Machine &M) {
+  llvm::DenseMap<uint64_t, const Identity *> Seen(Objects.size());
+  for (const Identity &Next : Objects) {
+    if (Next.Kind.empty() || Next.Name.empty())
+      continue;
+    // The map keeps the highest keys for itself.
+    uint64_t Hash =
+        llvm::hash_combine(Next.Group, Next.Kind, Next.Namespace, Next.Name) >>
+        1;
+    auto [Earlier, IsNew] = Seen.try_emplace(Hash, &Next);
+    if (!IsNew && Earlier->second->key() == Next.key())
+      lint(M.Warnings, Lint::DuplicateObject, Next.Start,
+           "an earlier document has the same group, kind, namespace and name, "
+           "so a cluster would keep only this one; rename one, or leave it out")
+          .note(Earlier->second->Start, "the earlier one is here");
+  }
+}
+
+void tony::addLintSteps(LinkedBuild &Linked) {
+  Linked.Steps.push_back(std::make_shared<LintStep>());
+}
