@@ -17,7 +17,9 @@ Build::Build(BuildContext &Context, CompiledBuild Code, StringRef Root)
                                       /*Volatile=*/false)),
       PatchFiles(Context.Files.addTable(Code.storedFiles().patches())),
       Folders(Context.Files.addTable(Code.storedFiles().folders())),
-      Sources(Context.Files.addTable(Code.storedFiles().sources())) {}
+      Sources(Context.Files.addTable(Code.storedFiles().sources())),
+      Builds(Context.Files.addTable(Code.storedFiles().builds(),
+                                    /*Volatile=*/false)) {}
 
 std::string Build::resolve(StringRef Path) const {
   return pathFromRoot(Root, Path);

@@ -14,8 +14,7 @@
 
 using namespace tony;
 
-/// Returns the key of \p Path in a table.
-static std::string keyOf(StringRef Path) {
+std::string tony::tableKeyOf(StringRef Path) {
   llvm::SmallString<64> Key(Path);
   llvm::sys::path::remove_dots(Key);
   return Key.empty() ? "." : Key.str().str();
@@ -24,7 +23,7 @@ static std::string keyOf(StringRef Path) {
 Node tony::readPatchFile(Machine &M, Build &B, const WrittenPath &Path) {
   return locating(Path.Range, [&] {
     FileCache &Files = B.Context.Files;
-    std::string Key = keyOf(Path.Value), Full = B.resolve(Key);
+    std::string Key = tableKeyOf(Path.Value), Full = B.resolve(Key);
     requirePath(M.Run, Full, "the patch file '" + Path.Shown + "'");
     Node Record = B.PatchFiles.find(Key);
     if (Record.isAbsent()) {
@@ -70,9 +69,9 @@ struct CompiledSource {
 
 void tony::readSourceText(Machine &M, BuildContext &Context,
                           const SourceFile &File, FormatChoice Choice,
-                          std::vector<Document> &Documents) {
+                          bool Compiles, std::vector<Document> &Documents) {
   ReadRequest Text{&File, Choice};
-  readAll(M, Context, &Text, /*Compiles=*/true);
+  readAll(M, Context, &Text, Compiles);
   Context.noteFormat(Choice);
   appendDocuments(M, Text, Documents);
 }
@@ -132,7 +131,7 @@ void tony::readSourceFiles(Machine &M, Build &B, const WrittenPath &Path,
                            const Exclusions &Excluded,
                            std::vector<Document> &Documents) {
   locating(Path.Range, [&] {
-    std::string Top = keyOf(Path.Value), Full = B.resolve(Top);
+    std::string Top = tableKeyOf(Path.Value), Full = B.resolve(Top);
     requirePath(M.Run, Full, "the source '" + Path.Shown + "'");
     std::vector<std::string> Left = Excluded.under(Full);
     std::optional<FolderListing> Listing = listSource(B, Top, Path.Shown, Left);

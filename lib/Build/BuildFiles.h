@@ -13,11 +13,17 @@
 
 namespace tony {
 
-/// Returns the layer that `-p Name` stands for.
-Node readProfile(Build &B, StringRef Name);
+/// Returns the key of \p Path in a table.
+std::string tableKeyOf(StringRef Path);
+
+/// Returns the layer that `-p Name` stands for, which may be a file's path.
+Node readProfileArgument(Build &B, StringRef Name);
+
+/// Returns the layer of the profile \p Name under the root of \p B.
+Node readProfile(Machine &M, Build &B, StringRef Name);
 
 /// Returns the record of the layer in \p File, one of profileFiles().
-Node profileRecord(Build &B, StringRef File);
+Node profileRecord(Machine &M, Build &B, StringRef File);
 
 /// Returns the compiled entries of a patch file.
 Node readPatchFile(Machine &M, Build &B, const WrittenPath &Path);
@@ -27,9 +33,11 @@ void readSourceFiles(Machine &M, Build &B, const WrittenPath &Path,
                      std::optional<Format> Forced, const Exclusions &Excluded,
                      std::vector<Document> &Documents);
 
-/// Appends the compiled documents of \p File, which a command or a URL gave.
+/// Appends the documents of \p File, which a command or a URL gave. Their eval
+/// tags are data unless it \p Compiles them.
 void readSourceText(Machine &M, BuildContext &Context, const SourceFile &File,
-                    FormatChoice Choice, std::vector<Document> &Documents);
+                    FormatChoice Choice, bool Compiles,
+                    std::vector<Document> &Documents);
 
 } // namespace tony
 

@@ -7,12 +7,14 @@
 
 namespace tony {
 
-/// Returns the step that passes each document through \p Patches, in order.
-std::shared_ptr<Step> makePatchStep(const BuildContext &Context,
-                                    std::vector<LinkedEdit> Patches);
+/// Returns the steps that pass each document through \p Patches, in order.
+StepList makePatchSteps(const BuildContext &Context,
+                        std::vector<LinkedEdit> Patches);
 
-/// Returns the step that runs the functions of each document.
-std::shared_ptr<Step> makeEvaluationStep(Workers &Threads);
+/// Returns the step that runs the functions of each document. They may call
+/// docs() only if it \p OffersDocuments.
+std::shared_ptr<Step> makeEvaluationStep(Workers &Threads,
+                                         bool OffersDocuments);
 
 } // namespace tony
 

@@ -1,10 +1,13 @@
 //===- Compile.cpp - Compiling a build file -------------------------------===//
 
 #include "Checks.h"
+#include "Helm.h"
 #include "Includes.h"
 #include "tony/Build/CompiledBuild.h"
 #include "tony/IR/Lint.h"
 #include "tony/IR/NodeBuilder.h"
+#include "tony/IR/NodeUtils.h"
+#include "tony/Link/Reachability.h"
 #include "tony/Link/Record.h"
 #include "tony/Lower/Edit.h"
 #include "tony/Lower/Eval.h"
@@ -36,14 +39,6 @@ static Node lowerLive(Machine &M, Node N) {
   return lowerEval(M, N, {.Live = !N.has(Node::Data)});
 }
 
-/// Whether a tag or a marker, and not the text, gives the whole of \p N.
-static bool isComputed(Machine &M, Node N) {
-  if (N.has(Node::Data))
-    return false;
-  return !EvalChain(M.Run.Natives, N).isTrivial() ||
-         (N.isString() && wholeMarker(N.getString()));
-}
-
 /// Returns the value of \p Key, taking null, as after a bare `key:`, for
 /// absent.
 static Node optionalField(Node Object, StringRef Key) {
@@ -53,28 +48,36 @@ static Node optionalField(Node Object, StringRef Key) {
 
 //===--- Entries ----------------------------------------------------------===//
 
-static Node compileCondition(Machine &M, Node Condition) {
-  if (!Condition.isBool() && !Condition.has(Node::Data) &&
-      !isComputed(M, Condition) &&
-      !M.Run.Natives.firstTag(TagContext::Eval, Condition.tag()))
-    fail(Condition.loc(),
-         Condition.isString()
-             ? "this condition would always hold; write 'if: .[expression]'"
-             : "'if' must be a boolean, a '.[…]' or a node with an eval tag, "
-               "not " +
-                   describe(Condition));
-  return lowerLive(M, Condition);
+/// Returns the keys that a source of the kind \p Kind may have.
+static SmallVector<StringRef> keysOfSource(StringRef Kind) {
+  SmallVector<StringRef> Keys(std::begin(SourceKeys), std::end(SourceKeys));
+  Keys.append({"if", "each", "env", "patches", "splitLists"});
+  if (Kind == "build")
+    Keys.push_back("profile");
+  else if (Kind == "helm")
+    llvm::append_range(Keys, helmKeys());
+  else if (Kind != "docs")
+    Keys.append({"format", "timeout"});
+  if (Kind == "dir" || Kind == "file")
+    Keys.push_back("template");
+  return Keys;
 }
 
 static Node compileSource(Machine &M, Node Written) {
-  static constexpr StringRef Keys[] = {
-      "dir", "file", "url", "exec", "format", "timeout", "splitLists", "if"};
-  warnOfUnknownKeys(M, Written, Keys, "a source");
   auto IsGiven = [&](StringRef Key) { return !Written.lookup(Key).isAbsent(); };
-  if (std::count_if(Keys, Keys + 4, IsGiven) != 1)
-    fail(Written.loc(),
-         "a source has exactly one of 'dir', 'file', 'url' and 'exec'");
-  return withField(M.Memory, Written.bare(), "if", Node::absent());
+  const StringRef *Kind = llvm::find_if(SourceKeys, IsGiven);
+  warnOfUnknownKeys(M, Written,
+                    keysOfSource(Kind == std::end(SourceKeys) ? "dir" : *Kind),
+                    "a source");
+  if (llvm::count_if(SourceKeys, IsGiven) != 1)
+    fail(Written.loc(), "a source has exactly one of 'dir', 'file', 'url', "
+                        "'exec', 'build', 'docs' and 'helm'");
+  return mapChildren(M.Memory, Written.bare(), [&](Node Value, size_t I) {
+    StringRef Key = keyAt(Written, I).getString();
+    return Key == "if"        ? Node::absent()
+           : Key == "patches" ? compileEntries(M, Value, EntryKind::Patch)
+                              : lowerLive(M, Value);
+  });
 }
 
 CompiledEdit tony::compileEdit(Machine &M, Node Written) {
@@ -115,7 +118,7 @@ static Node compileEditOrWait(Machine &M, Node Written, StringRef Action) {
 }
 
 static Node compilePatch(Machine &M, Node Written) {
-  warnOfUnknownKeys(M, Written, {"match", "patch", "file", "if"},
+  warnOfUnknownKeys(M, Written, {"match", "patch", "file", "if", "each", "env"},
                     "a patch entry", {{"target", "match"}, {"path", "file"}});
   Node Match = Written.lookup("match"), Patch = Written.lookup("patch"),
        File = Written.lookup("file");
@@ -133,6 +136,25 @@ static Node compilePatch(Machine &M, Node Written) {
   return compileEditOrWait(M, Written, "patch");
 }
 
+/// Whether \p Condition, which is compiled, may read a name that \p Written
+/// binds.
+static bool readsBoundName(Machine &M, Node Condition, Node Written) {
+  Node Each = Written.lookup("each"), Env = Written.lookup("build").isAbsent()
+                                                ? Written.lookup("env")
+                                                : Node::absent();
+  if (Each.isAbsent() && Env.isAbsent())
+    return false;
+  auto MayBind = [&](Node Names, StringRef Name) {
+    return isComputed(M, Names) || !Names.lookup(Name).isAbsent();
+  };
+  Reachability Reached(M);
+  Reached.reach(Condition);
+  return Reached.mayRead("") ||
+         llvm::any_of(Reached.names(), [&](StringRef Name) {
+           return MayBind(Each, Name) || MayBind(Env, Name);
+         });
+}
+
 static Node compileEntry(Machine &M, Node Written, EntryKind Kind) {
   if (isComputed(M, Written))
     return lowerLive(M, Written);
@@ -140,13 +162,19 @@ static Node compileEntry(Machine &M, Node Written, EntryKind Kind) {
               Kind == EntryKind::Source ? "a source" : "a patch entry");
   ObjectBuilder Entry;
   Node Condition = Written.lookup("if");
-  if (!Condition.isAbsent())
-    Entry.set("if", compileCondition(M, Condition));
+  if (!Condition.isAbsent()) {
+    Entry.set("if", Condition = lowerCondition(M, Condition));
+    if (readsBoundName(M, Condition, Written))
+      Entry.set("late", Node::boolean(true));
+  }
   Node Body = makeRecord(M, [&] {
-    if (Kind == EntryKind::Patch)
-      return compilePatch(M, Written);
-    return mapChildren(M.Memory, compileSource(M, Written),
-                       [&](Node N, size_t) { return lowerLive(M, N); });
+    if (Kind == EntryKind::Source)
+      return compileSource(M, Written);
+    Node Patch = compilePatch(M, Written);
+    for (StringRef Key : {"each", "env"})
+      if (Node Names = Written.lookup(Key); !Names.isAbsent())
+        Patch = withField(M.Memory, Patch, Key, lowerLive(M, Names));
+    return Patch;
   });
   if (Condition.isAbsent() && valueOfRecord(Body).isAbsent())
     replay(M, Body);
@@ -244,7 +272,7 @@ bool tony::isBuildFile(Node Document) {
 std::string tony::findBuildFile(Host &World, StringRef Input) {
   if (Input == "-" || World.status(Input).Kind != FileKind::Folder)
     return Input.str();
-  for (StringRef Name : {"build.tony", "build.yaml", "build.json"}) {
+  for (StringRef Name : BuildFileNames) {
     llvm::SmallString<64> Path(Input == "." || Input == "./" ? "" : Input);
     llvm::sys::path::append(Path, Name);
     if (World.status(Path).Kind != FileKind::Missing)
@@ -327,9 +355,10 @@ void CompiledBuild::addRules(Arena &A, Node Rules) {
 }
 
 StoredFiles StoredFiles::make(Arena &A, Node Profiles, Node Patches,
-                              Node Folders, Node Sources) {
+                              Node Folders, Node Sources, Node Builds) {
   return {makeObject(A, {{Node::string("profiles"), Profiles},
                          {Node::string("patches"), Patches},
                          {Node::string("folders"), Folders},
-                         {Node::string("sources"), Sources}})};
+                         {Node::string("sources"), Sources},
+                         {Node::string("builds"), Builds}})};
 }

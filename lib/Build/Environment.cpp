@@ -3,6 +3,7 @@
 #include "tony/Build/Environment.h"
 #include "BuildFiles.h"
 #include "Checks.h"
+#include "tony/IR/Locating.h"
 #include "tony/IR/NodeUtils.h"
 #include "tony/IR/ValueLints.h"
 #include "tony/Link/Settings.h"
@@ -26,8 +27,25 @@ EnvironmentLayers::EnvironmentLayers(Build &B, ArrayRef<std::string> Profiles,
     throw UsageFailure("-p needs a build, and this input is a plain document");
   Checkpoint Errors(M);
   for (const std::string &Name : Profiles)
-    Errors.run([&] { Given.push_back(readProfile(B, Name)); });
+    Errors.run([&] { Given.push_back(readProfileArgument(B, Name)); });
   Errors.pass();
+  stack(Values);
+}
+
+EnvironmentLayers::EnvironmentLayers(Machine &M, Build &B,
+                                     ArrayRef<WrittenPath> Profiles,
+                                     Node Values)
+    : B(B), M(M), IsInner(true),
+      Given(B.Code.layers().begin(), B.Code.layers().end()),
+      Highest(Node::absent()) {
+  for (const WrittenPath &Name : Profiles)
+    Given.push_back(
+        locating(Name.Range, [&] { return readProfile(M, B, Name.Value); }));
+  stack(Values.isAbsent() ? makeObject(M.Memory, {}) : Values);
+}
+
+/// Lays the given layers on one another, and \p Values on them.
+void EnvironmentLayers::stack(Node Values) {
   if (Given.empty())
     fail("the program has no environment");
 
@@ -69,12 +87,14 @@ Node EnvironmentLayers::lay(Node Layer, Node Below, bool IsCommandLine) {
   SmallVector<StringRef, 4> Path;
   if (!B.Code.isPlain())
     lintLayer(Layer, Below, Path, IsCommandLine);
-  return keepNumbersAsTyped(M, Layer, Below, /*OverFunctions=*/IsCommandLine);
+  return keepNumbersAsTyped(M, Layer, Below,
+                            /*OverFunctions=*/IsCommandLine && !IsInner);
 }
 
 /// Returns the layer for \p Values, which came from the command line.
 Node EnvironmentLayers::lowerValues(Node Values) {
-  return lay(lowerLayer(M, Values, LayerKind::Data), Declared,
+  return lay(IsInner ? Values : lowerLayer(M, Values, LayerKind::Data),
+             Declared,
              /*IsCommandLine=*/true);
 }
 
@@ -126,6 +146,8 @@ void EnvironmentLayers::warnOfUnusedNames(const LinkedBuild *Linked,
   for (Node File :
        Linked ? ArrayRef<Node>(Linked->PatchFiles) : ArrayRef<Node>())
     All.reach(File);
+  for (auto &Template : B.Context.Templates)
+    All.reach(Template.second);
   for (const Document &D : Documents)
     if (D.Value.has(Node::Waiting))
       All.reach(D.Value);
@@ -145,7 +167,11 @@ void EnvironmentLayers::warnOfUnusedNames(const LinkedBuild *Linked,
                         llvm::join(Name.Path, ".") + "'",
                 Hint = didYouMean(Name.Path.back(), Known);
     if (IsSure)
-      warn(M.Warnings, {}, Start + ", which the command line sets" + Hint);
+      warn(M.Warnings, IsInner ? Name.Loc : SourceLoc(),
+           Start +
+               (IsInner ? ", which this entry sets"
+                        : ", which the command line sets") +
+               Hint);
     else if (Linked && !Linked->HasUnreadCode)
       lint(M.Warnings, Lint::UnusedName, Name.Loc,
            Start + ", so setting it changes nothing" + Hint);

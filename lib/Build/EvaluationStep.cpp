@@ -12,6 +12,7 @@
 #include "tony/IR/NodeUtils.h"
 #include "tony/VM/Attempt.h"
 #include "tony/VM/Bytecode.h"
+#include "tony/VM/DocumentSet.h"
 
 #include <atomic>
 
@@ -95,21 +96,47 @@ static Node evaluateLeaves(Machine &M, Workers &Threads, Scope &Home,
 namespace {
 class EvaluationStep final : public DocumentStep {
 public:
-  explicit EvaluationStep(Workers &Threads) : Threads(Threads) {}
+  EvaluationStep(Workers &Threads, bool OffersDocuments)
+      : Threads(Threads), OffersDocuments(OffersDocuments) {}
 
-  void apply(Machine &M, Document &D, size_t) override {
+  void see(Machine &Owner, MutableArrayRef<Document> Documents) override {
+    if (OffersDocuments)
+      Set.emplace(
+          Owner, Documents.size(),
+          [Documents](size_t I) { return Documents[I].Value; },
+          [this, &Owner, Documents](size_t I) -> Cell & {
+            return setDocument(Owner, homeOf(Owner, Documents[I]),
+                               Documents[I].Value);
+          });
+  }
+
+  void apply(Machine &M, Document &D, size_t Index) override {
     if (!D.Value.has(Node::Waiting))
       return;
-    Scope &Home = D.home(M);
-    D.Value = forceEveryPart(
-        M, setDocument(M, Home, evaluateLeaves(M, Threads, Home, D.Value)));
+    // Another document may have read a part of this one already.
+    Cell *Own = nullptr,
+         *&Root = Set && &Set->Owner == &M ? Set->root(Index) : Own;
+    if (!Root) {
+      Scope &Home = homeOf(M, D);
+      Root = &setDocument(M, Home, evaluateLeaves(M, Threads, Home, D.Value));
+    }
+    D.Value = forceEveryPart(M, *Root);
   }
 
 private:
+  Scope &homeOf(Machine &M, Document &D) {
+    Scope &Home = D.home(M);
+    Home.Documents = Set ? &*Set : nullptr;
+    return Home;
+  }
+
   Workers &Threads;
+  bool OffersDocuments;
+  std::optional<DocumentSet> Set;
 };
 } // namespace
 
-std::shared_ptr<Step> tony::makeEvaluationStep(Workers &Threads) {
-  return std::make_shared<EvaluationStep>(Threads);
+std::shared_ptr<Step> tony::makeEvaluationStep(Workers &Threads,
+                                               bool OffersDocuments) {
+  return std::make_shared<EvaluationStep>(Threads, OffersDocuments);
 }

@@ -1,153 +1,56 @@
-//===- Linker.cpp - Binding a build to one environment --------------------===//
+//===- Linker.cpp - The entries of a build, and their turns ---------------===//
 
+#include "Linker.h"
 #include "BuildFiles.h"
 #include "BuildSteps.h"
 #include "Checks.h"
 #include "Includes.h"
 #include "tony/IR/Lint.h"
 #include "tony/IR/Locating.h"
+#include "tony/IR/NodeUtils.h"
 #include "tony/Link/Record.h"
 #include "tony/Lower/Edit.h"
+#include "tony/Lower/Eval.h"
 #include "tony/VM/Attempt.h"
 #include "tony/VM/Effects.h"
+#include "tony/VM/History.h"
 #include "tony/VM/Values.h"
-
 #include "llvm/ADT/ScopeExit.h"
 
 using namespace tony;
 
-namespace {
-
-class Linker {
-public:
-  Linker(Machine &M, Build &B, Scope &Environment, Reachability *DryRun)
-      : M(M), B(B), DryRun(DryRun), Linked{B, Environment}, Errors(M),
-        Nowhere(*M.Memory.create<Cell>(nullptr,
-                                       &makeDocumentScope(M, Environment))) {}
-
-  LinkedBuild link();
-
-private:
-  /// Links one \p Part, and goes on even if that fails.
-  void tryPart(function_ref<void()> Part) {
-    if (DryRun)
-      attempt(M, Restraint::NoEffects, Part);
-    else
-      Errors.run(Part);
+void Linker::tryPart(function_ref<void()> Part) {
+  if (DryRun) {
+    attempt(M, Restraint::NoEffects, Part);
+    return;
   }
-
-  void linkEntries(Node List, EntryKind Kind);
-  void linkOutput(Node Output);
-  LinkedEdit linkEdit(CompiledEdit Code);
-  Node evaluate(Node N) {
-    return N.has(Node::Waiting) ? force(M, makeCellBeside(M, Nowhere, N)) : N;
-  }
-  Node evaluateEntries(Node Waiting);
-  std::optional<WrittenPath> text(Node Object, StringRef Key);
-  std::optional<Format> format(Node Object);
-  bool holds(Node Condition);
-  void linkSource(Node Body);
-  void linkPatchFile(const WrittenPath &Path);
-
-  void reach(Node Code) {
-    if (DryRun)
-      DryRun->reach(Code);
-  }
-  void reachPath(const WrittenPath &Path, Access For = Access::Read) {
-    if (DryRun && leavesProject(M.Run, B.resolve(Path.Value), For))
-      DryRun->reach({FileEffect, Path.Range, Path.Shown.str()});
-  }
-
-  Machine &M;
-  Build &B;
-  Reachability *DryRun;
-  LinkedBuild Linked;
-  std::vector<LinkedEdit> Patches;
-  Checkpoint Errors;
-  /// A place that has the environment and no document.
-  Cell &Nowhere;
-  size_t Entries = 0;
-  /// The patch files being loaded, outermost first.
-  std::vector<std::pair<std::string, StringRef>> Loading;
-};
-
-} // namespace
-
-std::optional<WrittenPath> Linker::text(Node Object, StringRef Key) {
-  Node Written = Object.lookup(Key);
-  if (Written.isAbsent())
-    return std::nullopt;
-  Node Value = requireKind(evaluate(Written), Kind::String, "'" + Key + "'",
-                           Written.loc());
-  bool IsWritten = Written.isString() && !Written.has(Node::Data);
-  return WrittenPath{Value.getString(), IsWritten ? Written.getString() : "…",
-                     Written.loc()};
+  Errors.run([&] {
+    try {
+      Part();
+    } catch (Failure &Error) {
+      for (SourceLoc Entry : llvm::reverse(Binders))
+        Error.note(Entry, "with the names that this entry binds");
+      throw;
+    }
+  });
 }
 
-std::optional<Format> Linker::format(Node Object) {
-  std::optional<WrittenPath> Name = text(Object, "format");
-  if (Name && !formatNamed(Name->Value))
-    fail(Name->Range, "'format' must be tony, yaml or json");
-  return Name ? formatNamed(Name->Value) : std::nullopt;
-}
-
-bool Linker::holds(Node Condition) {
+bool Linker::holds(CompiledEntry Entry, const Listing &In) {
+  Node Condition = Entry.condition(), Value = Node::boolean(true);
   if (Condition.isAbsent())
     return true;
   reach(Condition);
-  Node Value = Node::boolean(true);
   if (DryRun)
-    tryPart([&] { Value = evaluate(Condition); });
+    tryPart([&] { Value = In.Values.evaluate(Condition); });
   else
-    Value = evaluate(Condition);
-  if (Value.isString() &&
-      (Value.getString() == "false" || Value.getString() == "0"))
-    warn(M.Warnings, Condition.tagRange(),
-         "this condition is a string that reads as false, but any string "
-         "that is not empty is true; '!tovalue' would convert it");
-  if (Value.isString() || Value.isContainer())
-    return !Value.empty();
-  if (Value.isFloat())
-    return Value.getFloat() != 0;
-  return Value.isBool()  ? Value.getBool()
-         : Value.isInt() ? Value.getInt() != 0
-                         : !Value.isNull();
+    Value = In.Values.evaluate(Condition);
+  bool Holds = conditionHolds(M, Value, Condition.tagRange());
+  Linked.HasUnreadCode |=
+      !Holds && CompiledEdit{valueOfRecord(Entry.body())}.match().isAbsent();
+  return Holds;
 }
 
-void Linker::linkSource(Node Body) {
-  LinkedSource Source;
-  StringRef Key = "dir";
-  for (StringRef Other : {"file", "url", "exec"})
-    if (!Body.lookup(Other).isAbsent())
-      Key = Other;
-  Source.Kind = Key == "url"    ? LinkedSource::URL
-                : Key == "exec" ? LinkedSource::Command
-                                : LinkedSource::Files;
-  if (DryRun && Source.Kind != LinkedSource::Files)
-    DryRun->reach({Key == "url" ? NetEffect : ExecEffect,
-                   Body.lookup(Key).loc(), (Key + ":").str()});
-  Source.Place = text(Body, Key).value_or(WrittenPath{"", "", Body.loc()});
-  if (Source.Place.Value.empty())
-    fail(Source.Place.Range, "'" + Key + "' is empty");
-  if (Source.Kind == LinkedSource::Files)
-    reachPath(Source.Place);
-  Source.Syntax = format(Body);
-
-  if (std::optional<WrittenPath> Timeout = text(Body, "timeout")) {
-    int64_t Nanoseconds = parseDuration(Timeout->Value).value_or(0);
-    if (Nanoseconds <= 0)
-      fail(Timeout->Range,
-           "'timeout' must be a positive duration, such as 500ms, 90s or 5m");
-    Source.TimeoutMillis = (Nanoseconds - 1) / 1'000'000 + 1;
-  }
-  if (Node Split = Body.lookup("splitLists"); !Split.isAbsent())
-    Source.SplitsLists =
-        requireKind(evaluate(Split), Kind::Bool, "'splitLists'", Split.loc())
-            .getBool();
-  Linked.Sources.push_back(Source);
-}
-
-void Linker::linkPatchFile(const WrittenPath &Path) {
+void Linker::linkPatchFile(const WrittenPath &Path, const Listing &In) {
   reachPath(Path);
   std::string Real = locating(
       Path.Range, [&] { return M.Run.World.realPath(B.resolve(Path.Value)); });
@@ -164,143 +67,169 @@ void Linker::linkPatchFile(const WrittenPath &Path) {
                          " deep; -max-imports sets the limit");
   Loading.emplace_back(Real, Path.Shown);
   auto Leave = llvm::make_scope_exit([&] { Loading.pop_back(); });
-  linkEntries(Linked.PatchFiles.emplace_back(readPatchFile(M, B, Path)),
-              EntryKind::Patch);
+  linkEntries(Linked.PatchFiles.emplace_back(readPatchFile(M, B, Path)), In);
 }
 
-LinkedEdit Linker::linkEdit(CompiledEdit Code) {
+LinkedEdit Linker::linkEdit(CompiledEdit Code, const EntryValues &Values) {
   if (Node Written = Code.uncompiled(); !Written.isAbsent()) {
     Code = compileEdit(M, expandIncludes(M, B, Written, [&](Node Path) {
                          reach(Path);
-                         return evaluate(Path);
+                         return Values.evaluate(Path);
                        }));
     reach(Linked.PatchFiles.emplace_back(Code.Tree));
   }
   if (Node Names = Code.foreignNames(); !Names.isAbsent())
     for (Node Name : Names.elements())
-      if (declares(Linked.Environment, Name.getString()))
+      if (declares(Values.names(), Name.getString()))
         lint(M.Warnings, Lint::ForeignSyntax, Name.loc(),
              "this is another tool's way to name '" + Name.getString() +
                  "', so it stays as text; write '$[" + Name.getString() + "]'");
   return {Code, Code.match(),
           Code.patch().isAbsent() ? Code.require() : Code.patch(),
-          evaluateLifted(M, Code.lifted(), Nowhere)};
+          evaluateLifted(M, Code.lifted(), Values.place()),
+          Values.names().Outer ? &Values.names() : nullptr};
 }
 
 /// What a marker or a tag gives is data, so no operator in it could run.
-Node Linker::evaluateEntries(Node Waiting) {
+Node Linker::evaluateEntries(Node Waiting, const Listing &In) {
   reach(Waiting);
-  Node Value = evaluate(Waiting);
+  Node Value = In.Values.evaluate(Waiting);
   if (Value.has(Node::HasTags))
     fail(Waiting.tagRange(), "computed entries can hold no tags; name a patch "
                              "file with 'file:' instead");
   return Value.with(Node::Data);
 }
 
-void Linker::linkEntries(Node List, EntryKind Kind) {
+/// A few files that each name the next one twice, or a few lists under `each`,
+/// would stand for millions of entries, so the total has a limit.
+void Linker::count(size_t More, SourceRange Range) {
+  Linked.Use.Entries += More;
+  if (isOverLimit())
+    fail(Range, "the build has more than " + Twine(M.Run.Max.Elements / 100) +
+                    " entries, a hundredth of -max-elements");
+}
+
+void Linker::linkTurn(CompiledEntry Entry, Node Body, const Listing &Around) {
+  // The `env:` of a build source is a layer of that build, and binds nothing.
+  Node Names =
+      Body.lookup("build").isAbsent() ? Body.lookup("env") : Node::absent();
+  bool Binds = !Names.isAbsent() && !Names.isNull();
+  if (Binds && (Names.hasCode() || !Names.isObject()))
+    Names = requireKind(Around.Values.evaluate(Names), Kind::Object, "'env'",
+                        Names.loc());
+  const Listing &In =
+      Binds ? Around.within(M, bindNames(M, Around.Values.names(), Names))
+            : Around;
+  if (Entry.decidesEachTurn() && !holds(Entry, In))
+    return;
+  reach(Body);
+
+  bool IsBinder = Binds || !Body.lookup("each").isAbsent();
+  if (IsBinder)
+    Binders.push_back(Entry.Tree.loc());
+  auto Leave = llvm::make_scope_exit([&] { Binders.pop_back_n(IsBinder); });
+  if (In.Kind == EntryKind::Source)
+    linkSource(Body, In.Values);
+  else if (std::optional<WrittenPath> Path = In.Values.text(Body, "file"))
+    linkPatchFile(*Path, In);
+  else
+    In.Patches->push_back(linkEdit({Body}, In.Values));
+}
+
+/// Links a turn of \p Entry for each way to bind the names of \p Each.
+void Linker::repeat(CompiledEntry Entry, Node Body, ArrayRef<tony::Entry> Each,
+                    const Listing &In) {
+  if (Each.empty())
+    return linkTurn(Entry, Body, In);
+  checkStack();
+  auto [Name, Written] = Each.front();
+  reach(Written);
+  Node Items = In.Values.evaluate(Written);
+  if (Items.isNull() || (Items.isContainer() && Items.empty())) {
+    Linked.HasUnreadCode = true;
+    return;
+  }
+  if (!Items.isContainer())
+    fail(Written.tagRange(),
+         "'each' takes a list, a mapping or null, not " + describe(Items));
+  count(Items.size(), Written.tagRange());
+  for (size_t I = 0; I != Items.size() && !isOverLimit(); ++I) {
+    Node Item = childAt(Items, I);
+    if (Node Key = keyAt(Items, I); Key.isString())
+      Item = makeObject(M.Memory,
+                        {{Node::string("key"),
+                          Node::string(Key.getString(), Key.loc(), Node::Data)},
+                         {Node::string("value"), Item}},
+                        Key.loc());
+    Node Bound = makeObject(M.Memory, tony::Entry{Name, Item});
+    if (M.Run.Explains)
+      Bound = trace(M.Memory, Bound, {.Label = "each"});
+    repeat(Entry, Body, Each.drop_front(),
+           In.within(M, bindNames(M, In.Values.names(), Bound)));
+  }
+}
+
+void Linker::linkEntries(Node List, const Listing &In) {
   checkStack();
   if (List.isAbsent())
     return;
   if (List.hasCode())
     return tryPart([&] {
-      linkEntries(compileEntries(M, evaluateEntries(List), Kind), Kind);
+      linkEntries(compileEntries(M, evaluateEntries(List, In), In.Kind), In);
     });
-  // A few files that each name the next one twice would stand for millions of
-  // entries, so the total has a limit.
-  if ((Entries += List.size()) > M.Run.Max.Elements / 100)
-    fail(List.loc(), "the build has more than " +
-                         Twine(M.Run.Max.Elements / 100) +
-                         " entries, a hundredth of -max-elements");
-  for (Node Entry : List.elements()) {
-    if (Entries > M.Run.Max.Elements / 100)
+  count(List.size(), List.loc());
+  for (Node Item : List.elements()) {
+    if (isOverLimit())
       return;
     tryPart([&] {
-      if (Entry.hasCode())
+      if (Item.hasCode())
         return linkEntries(
-            compileEntries(M, makeArray(M.Memory, evaluateEntries(Entry)),
-                           Kind),
-            Kind);
-      if (!holds(CompiledEntry{Entry}.condition())) {
-        Linked.HasUnreadCode |=
-            CompiledEdit{valueOfRecord(CompiledEntry{Entry}.body())}
-                .match()
-                .isAbsent();
+            compileEntries(M, makeArray(M.Memory, evaluateEntries(Item, In)),
+                           In.Kind),
+            In);
+      CompiledEntry Next{Item};
+      if (!Next.decidesEachTurn() && !holds(Next, In))
         return;
-      }
-      Node Body = replay(M, CompiledEntry{Entry}.body());
-      reach(Body);
-      if (Kind == EntryKind::Source)
-        linkSource(Body);
-      else if (std::optional<WrittenPath> Path = text(Body, "file"))
-        linkPatchFile(*Path);
-      else
-        Patches.push_back(linkEdit({Body}));
+      Node Body = replay(M, Next.body()), Each = Body.lookup("each");
+      if (Each.isAbsent())
+        return linkTurn(Next, Body, In);
+      // A dry run may not be able to find the turns.
+      reach(Next.decidesEachTurn() ? Each : Body);
+      SourceLoc Loc = Each.loc();
+      if (Each.hasCode())
+        Each = In.Values.evaluate(Each);
+      requireKind(Each, Kind::Object, "'each'", Loc);
+      repeat(Next, Body, llvm::to_vector(Each.entries()), In);
     });
   }
-}
-
-void Linker::linkOutput(Node Output) {
-  OutputSettings &Given = Linked.Output;
-  Given.IsBuild = Output.isObject();
-  // What -o overrides is not evaluated.
-  if (!B.Context.Output.empty())
-    Output = withField(M.Memory, Output, "destDir", Node::absent());
-  reach(Output);
-  tryPart([&] {
-    if (std::optional<WrittenPath> Folder = text(Output, "destDir");
-        Folder && !Folder->Value.empty()) {
-      reachPath(*Folder, Access::Write);
-      Given.Folder =
-          locating(Folder->Range, [&] { return B.resolve(Folder->Value); });
-      locating(Folder->Range, [&] {
-        requirePath(M.Run, Given.Folder, "the folder '" + Folder->Shown + "'",
-                    Access::Write);
-      });
-      // Making the folder as it is written would make each one on its way.
-      if (Folder->Value.contains("..")) {
-        Host &World = M.Run.World;
-        Given.Folder =
-            relativePath(World.realPath("."), World.realPath(Given.Folder));
-        Given.Folder = Given.Folder.empty() ? "." : Given.Folder;
-      }
-    }
-    Given.Syntax = format(Output);
-    if (std::optional<WrittenPath> Suffix = text(Output, "suffix")) {
-      if (Suffix->Value.find_first_of(StringRef("/\0", 2)) != StringRef::npos)
-        fail(Suffix->Range,
-             "'suffix' is the end of a file's name, so it can hold no '/'");
-      Given.Suffix = Suffix->Value.str();
-    }
-    if (std::optional<WrittenPath> Names = text(Output, "filenames");
-        Names && Names->Value != "auto")
-      fail(Names->Range, "'filenames' can only be 'auto'; a pattern goes in "
-                         "'k8s: {filenames: …}'");
-    if (std::optional<WrittenPath> Pattern = text(Output, "pattern"))
-      Given.Pattern = locating(Pattern->Range, [&] {
-        return parseNamePattern(Pattern->Value,
-                                Pattern->Value == Pattern->Shown);
-      });
-  });
 }
 
 LinkedBuild Linker::link() {
-  linkEntries(B.Code.sources(), EntryKind::Source);
-  linkEntries(B.Code.patches(), EntryKind::Patch);
-  linkOutput(B.Code.output());
+  std::vector<LinkedEdit> Patches;
+  linkEntries(B.Code.sources(), {EntryKind::Source, Top, nullptr});
+  linkEntries(B.Code.patches(), {EntryKind::Patch, Top, &Patches});
+  if (!Linked.Use.Outer)
+    linkOutput(B.Code.output());
   if (Node Rules = B.Code.rules(); !Rules.isAbsent()) {
     reach(Rules);
     for (Node Rule : Rules.elements())
-      tryPart([&] { Linked.Rules.push_back(linkEdit({Rule})); });
+      tryPart([&] { Linked.Rules.push_back(linkEdit({Rule}, Top)); });
   }
   Errors.pass();
-  if (!Patches.empty())
-    Linked.Steps.push_back(makePatchStep(B.Context, std::move(Patches)));
+  Linked.Steps = makePatchSteps(B.Context, std::move(Patches));
   if (!DryRun)
-    Linked.Steps.push_back(makeEvaluationStep(B.Context.Threads));
+    Linked.Steps.push_back(makeEvaluationStep(
+        B.Context.Threads, /*OffersDocuments=*/!B.Code.isPlain()));
   return std::move(Linked);
 }
 
 LinkedBuild tony::linkBuild(Machine &M, Build &B, Scope &Environment,
-                            Reachability *DryRun) {
-  return Linker(M, B, Environment, DryRun).link();
+                            Reachability *DryRun, const BuildUse *Use) {
+  return Linker(M, B, Environment, DryRun,
+                Use ? *Use
+                    : BuildUse{B,
+                               nullptr,
+                               {},
+                               *M.Memory.create<size_t>(size_t(0))})
+      .link();
 }

@@ -41,11 +41,15 @@ struct Identity {
 
 class LintStep final : public DocumentStep {
 public:
-  void start(size_t Count) override { Objects.resize(Count); }
+  /// The objects of an inner build may yet be renamed, so they are not
+  /// compared.
+  explicit LintStep(bool IsOutermost) : IsOutermost(IsOutermost) {}
+  void start(size_t Count) override { Objects.resize(IsOutermost ? Count : 0); }
   void apply(Machine &M, Document &D, size_t Index) override;
   void finish(Machine &M) override;
 
 private:
+  bool IsOutermost;
   std::vector<Identity> Objects;
 };
 } // namespace
@@ -53,6 +57,8 @@ private:
 void LintStep::apply(Machine &M, Document &D, size_t Index) {
   if (D.MayHoldMarkers)
     lintUnexpanded(M, D.Value, *D.Environment);
+  if (!IsOutermost)
+    return;
   auto Text = [](Node Object, StringRef Key) {
     Node Value = Object.lookup(Key);
     return Value.isString() ? Value.getString() : "";
@@ -83,5 +89,5 @@ void LintStep::finish(Machine &M) {
 }
 
 void tony::addLintSteps(LinkedBuild &Linked) {
-  Linked.Steps.push_back(std::make_shared<LintStep>());
+  Linked.Steps.push_back(std::make_shared<LintStep>(!Linked.Use.Outer));
 }

@@ -1,7 +1,11 @@
 //===- PatchStep.cpp - Documents through their patches --------------------===//
 
 #include "BuildSteps.h"
+#include "EntryValues.h"
 #include "tony/Lower/PatchIndex.h"
+#include "tony/VM/Attempt.h"
+#include "tony/VM/Bytecode.h"
+#include "tony/VM/DocumentSet.h"
 #include "tony/VM/History.h"
 
 #include <atomic>
@@ -51,6 +55,39 @@ static Node keepFileName(Arena &A, Node Old, Node New) {
                (Old.tag() == Tag || !New.hasTag() ? Old : New).tagRange().Loc);
 }
 
+/// Returns \p Before as \p Patch leaves it, or nothing if it does not match.
+/// The markers of the patch see \p Names.
+static std::optional<Node> applyPatch(Machine &M, const LinkedEdit &Patch,
+                                      Node Before, Scope &Home,
+                                      const Scope *Names) {
+  Node Value;
+  try {
+    if (!M.edit(Patch.Match, Before, Patch.Lifted, Home, Names).getBool())
+      return std::nullopt;
+    Value =
+        keepFileName(M.Memory, Before,
+                     M.edit(Patch.Action, Before, Patch.Lifted, Home, Names));
+    if (Value.hasTag() && Value.tag() != Before.tag())
+      Value = expandFileName(M, Value, Names ? *Names : Home);
+  } catch (Failure &Error) {
+    Error.note(Patch.Code.Tree.loc(), "in this patch");
+    throw;
+  }
+  if (Patch.Names)
+    Value = captureNames(M, Before, Value, *Patch.Names);
+  if (M.Run.Explains)
+    Value = afterPatch(
+        M.Memory, Before, Value,
+        {.Kind = Event::Patch,
+         .Written = Patch.Code.written(),
+         .Home = Patch.Names ? &withNames(M, Home, *Patch.Names) : &Home});
+  return Value;
+}
+
+static void warnOfUnmatched(Machine &M, const LinkedEdit &Patch) {
+  warn(M.Warnings, Patch.Code.Tree.loc(), "this patch matched no document");
+}
+
 void PatchStep::apply(Machine &M, Document &D, size_t) {
   Scope &Home = D.home(M);
   Node Value = D.Value;
@@ -58,23 +95,10 @@ void PatchStep::apply(Machine &M, Document &D, size_t) {
   // asked again after each one.
   for (size_t I = 0;
        !Value.isAbsent() && (I = Index.next(Value, I)) < Patches.size(); ++I) {
-    const LinkedEdit &Patch = Patches[I];
-    Node Before = Value;
-    try {
-      if (!M.edit(Patch.Match, Before, Patch.Lifted, Home).getBool())
-        continue;
-      Value = keepFileName(M.Memory, Before,
-                           M.edit(Patch.Action, Before, Patch.Lifted, Home));
-    } catch (Failure &Error) {
-      Error.note(Patch.Code.Tree.loc(), "in this patch");
-      throw;
-    }
-    if (M.Run.Explains)
-      Value = afterPatch(M.Memory, Before, Value,
-                         {.Kind = Event::Patch,
-                          .Written = Patch.Code.written(),
-                          .Home = &Home});
-    if (!Matched[I].load(std::memory_order_relaxed))
+    std::optional<Node> After =
+        applyPatch(M, Patches[I], Value, Home, Patches[I].Names);
+    Value = After.value_or(Value);
+    if (After && !Matched[I].load(std::memory_order_relaxed))
       Matched[I] = true;
   }
   D.Value = Value;
@@ -83,11 +107,81 @@ void PatchStep::apply(Machine &M, Document &D, size_t) {
 void PatchStep::finish(Machine &M) {
   for (size_t I = 0; WarnsUnmatched && I != Matched.size(); ++I)
     if (!Matched[I])
-      warn(M.Warnings, Patches[I].Code.Tree.loc(),
-           "this patch matched no document");
+      warnOfUnmatched(M, Patches[I]);
 }
 
-std::shared_ptr<Step> tony::makePatchStep(const BuildContext &Context,
-                                          std::vector<LinkedEdit> Patches) {
-  return std::make_shared<PatchStep>(Context, std::move(Patches));
+namespace {
+/// Patches that call docs(). Each meets every document before the next begins,
+/// and sees them all as they were before it.
+class ReadingPatchStep final : public SetStep {
+public:
+  ReadingPatchStep(const BuildContext &Context, std::vector<LinkedEdit> Patches)
+      : Patches(std::move(Patches)), WarnsUnmatched(Context.WarnsUnmatched) {}
+
+  void apply(Machine &M, std::vector<Document> &Documents) override;
+
+private:
+  std::vector<LinkedEdit> Patches;
+  bool WarnsUnmatched;
+};
+} // namespace
+
+void ReadingPatchStep::apply(Machine &M, std::vector<Document> &Documents) {
+  DocumentSet Set(
+      M, Documents.size(), [&](size_t I) { return Documents[I].Value; },
+      [&](size_t I) -> Cell & {
+        return setDocument(M, Documents[I].home(M), Documents[I].Value);
+      });
+  // Any document's functions may now run before their time.
+  for (Document &D : Documents)
+    D.home(M).BeingEdited = true;
+  for (const LinkedEdit &Patch : Patches) {
+    SmallVector<std::pair<size_t, Node>> Changes;
+    Checkpoint Errors(M);
+    Scope *Names = nullptr;
+    for (size_t I = 0; I != Documents.size(); ++I) {
+      Document &D = Documents[I];
+      if (D.Value.isAbsent())
+        continue;
+      if (!Names) {
+        Names =
+            &makeDocumentScope(M, Patch.Names ? *Patch.Names : *D.Environment);
+        Names->Documents = &Set;
+      }
+      Errors.run([&] {
+        if (std::optional<Node> After =
+                applyPatch(M, Patch, D.Value, D.home(M), Names))
+          Changes.emplace_back(I, *After);
+      });
+    }
+    Errors.pass();
+    if (WarnsUnmatched && Changes.empty())
+      warnOfUnmatched(M, Patch);
+    for (auto [I, After] : Changes)
+      Set.update(I, std::exchange(Documents[I].Value, After));
+  }
+  for (Document &D : Documents)
+    D.home(M).BeingEdited = false;
+}
+
+StepList tony::makePatchSteps(const BuildContext &Context,
+                              std::vector<LinkedEdit> Patches) {
+  auto Reads = [](const LinkedEdit &Patch) {
+    return CompiledFunction(Patch.Match).has(ReadsAllDocuments) ||
+           CompiledFunction(Patch.Action).has(ReadsAllDocuments);
+  };
+  StepList Steps;
+  for (auto First = Patches.begin(); First != Patches.end();) {
+    bool IsReading = Reads(*First);
+    auto End = std::find_if(First, Patches.end(), [&](const LinkedEdit &Next) {
+      return Reads(Next) != IsReading;
+    });
+    std::vector<LinkedEdit> Run(std::exchange(First, End), End);
+    if (IsReading)
+      Steps.push_back(
+          std::make_shared<ReadingPatchStep>(Context, std::move(Run)));
+    else
+      Steps.push_back(std::make_shared<PatchStep>(Context, std::move(Run)));
+  }
+  return Steps;
 }

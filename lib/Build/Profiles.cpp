@@ -13,10 +13,9 @@ using namespace tony;
 static constexpr StringLiteral ProfileExtensions[] = {".tony", ".yaml", ".yml",
                                                       ".json"};
 
-static Node compileFile(BuildContext &Context, const SourceFile &File) {
+static Node compileFile(Machine &M, FileCache &Files, const SourceFile &File) {
   return compileProfile(
-      Context.Main, Context.Files.reader(Context.Main)
-                        .readOne(File, FormatChoice::forProgram(File.Name)));
+      M, Files.reader(M).readOne(File, FormatChoice::forProgram(File.Name)));
 }
 
 std::vector<std::string> tony::profileFiles(const Build &B) {
@@ -45,36 +44,41 @@ std::vector<std::string> tony::profileNames(const Build &B) {
   return {Names.begin(), Names.end()};
 }
 
-Node tony::profileRecord(Build &B, StringRef File) {
-  Machine &M = B.Context.Main;
+Node tony::profileRecord(Machine &M, Build &B, StringRef File) {
   std::string Path = B.resolve(joinPath("profiles", File));
   requirePath(M.Run, Path, "the profile '" + Path + "'");
   if (Node Known = B.Profiles.find(File); !Known.isAbsent())
     return Known;
+  B.Context.Files.requireUnfrozen();
   Node Record = makeRecord(M, [&] {
-    return compileFile(B.Context, B.Context.Files.open(M, Path, Path));
+    return compileFile(M, B.Context.Files, B.Context.Files.open(M, Path, Path));
   });
   return B.Profiles.add(M.Memory, File, Record);
 }
 
-Node tony::readProfile(Build &B, StringRef Name) {
+Node tony::readProfileArgument(Build &B, StringRef Name) {
   Machine &M = B.Context.Main;
   FileKind Kind = Name == "-" ? FileKind::File : M.Run.World.status(Name).Kind;
   if (Kind == FileKind::File || Kind == FileKind::Other)
-    return compileFile(B.Context, B.Context.Files.openArgument(M, Name));
+    return compileFile(M, B.Context.Files,
+                       B.Context.Files.openArgument(M, Name));
+  return readProfile(M, B, Name);
+}
+
+Node tony::readProfile(Machine &M, Build &B, StringRef Name) {
 
   std::vector<std::string> Known = profileFiles(B);
   for (StringRef Extension : ProfileExtensions) {
     for (StringRef File : Known)
       if (StringRef Rest = File;
           Rest.consume_front(Name) && Rest.equals_insensitive(Extension))
-        return replay(M, profileRecord(B, File));
+        return replay(M, profileRecord(M, B, File));
     // A profile in a subfolder is not listed.
     std::string File = (Name + Extension).str();
     if (Name.contains('/') &&
         M.Run.World.status(B.resolve("profiles/" + File)).Kind ==
             FileKind::File)
-      return replay(M, profileRecord(B, File));
+      return replay(M, profileRecord(M, B, File));
   }
   std::vector<std::string> Names = profileNames(B);
   Failure Error({}, "there is no profile '" + Name + "'" +

@@ -7,10 +7,10 @@
 using namespace tony;
 
 static void reachThroughSteps(Reachability &Reached, Build &B,
-                              Scope &Environment) {
+                              Scope &Environment, const BuildUse *Use) {
   Machine &M = B.Context.Main;
-  LinkedBuild Linked = linkBuild(M, B, Environment, &Reached);
-  for (Document &D : readSources(M, Linked, /*IsDryRun=*/true)) {
+  LinkedBuild Linked = linkBuild(M, B, Environment, &Reached, Use);
+  for (Document &D : readSources(M, Linked, &Reached)) {
     // A function that a patch replaces cannot run. If a patch cannot be applied
     // now, the document stays as it is, and all its functions count.
     for (const std::shared_ptr<Step> &Next : Linked.Steps)
@@ -26,7 +26,7 @@ static void reachThroughSteps(Reachability &Reached, Build &B,
 }
 
 void tony::reachBuild(Reachability &Reached, Build &B, ArrayRef<Node> Layers,
-                      bool OnlyEnvironment) {
+                      bool OnlyEnvironment, const BuildUse *Use) {
   Machine &M = B.Context.Main;
   Node Merged = mergeLayers(M.Memory, MergeRule::Patch, Layers);
   Reached.enter(Merged, B.Root);
@@ -34,11 +34,11 @@ void tony::reachBuild(Reachability &Reached, Build &B, ArrayRef<Node> Layers,
     return Reached.reach(Merged);
   // This environment is thrown away, so the real run gives the warnings again.
   Attempt DryRun = attempt(M, Restraint::NoEffects, [&] {
-    reachThroughSteps(Reached, B, makeEnvironment(M, Merged, B.Root));
+    reachThroughSteps(Reached, B, makeEnvironment(M, Merged, B.Root), Use);
   });
   DryRun.Warnings.clear();
   DryRun.replay(M);
   // A command that is allowed may yet change the files that were just read.
-  if (!(M.Run.Denied & ExecEffect))
+  if (!Use && !(M.Run.Denied & ExecEffect))
     B.Context.Files.forget();
 }

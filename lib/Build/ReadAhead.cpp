@@ -1,7 +1,10 @@
 //===- ReadAhead.cpp - Reading the files of a build before it runs --------===//
 
 #include "BuildFiles.h"
+#include "InnerBuilds.h"
 #include "tony/Link/Record.h"
+
+#include "llvm/Support/Path.h"
 
 #include <set>
 
@@ -27,8 +30,9 @@ static void forEachPath(
     if (Entry.Tree.hasCode())
       continue;
     Node Body = valueOfRecord(Entry.body());
-    std::optional<WrittenPath> Path =
-        constantPath(Body, Body.lookup("dir").isAbsent() ? "file" : "dir");
+    std::optional<WrittenPath> Path;
+    for (StringRef Key : {"dir", "file", "build"})
+      Path = Path ? Path : constantPath(Body, Key);
     if (!Path ||
         M.Run.World.status(B.resolve(Path->Value)).Kind == FileKind::Missing)
       continue;
@@ -51,29 +55,84 @@ static void readPatchFiles(Build &B, Node List, bool Wanted,
   });
 }
 
-static void readConstantPaths(Build &B) {
+static void readAheadOnce(Build &B, std::set<const Build *> &Begun);
+
+/// A build that is part of a cycle is left to the run, which reports that.
+static void readInnerBuild(Build &B, const WrittenPath &Path,
+                           std::set<const Build *> &Begun) {
+  Machine &M = B.Context.Main;
+  Build &Inner = loadInnerBuild(M, B, Path);
+  readAheadOnce(Inner, Begun);
+  if (!Inner.Code.storedFiles().Tree.isAbsent())
+    B.Builds.add(M.Memory, tableKeyOf(Path.Value),
+                 withField(M.Memory, Inner.Code.Tree, "said",
+                           makeRecord(M.Memory, Node(), Inner.Warnings)));
+}
+
+static void readConstantPaths(Build &B, std::set<const Build *> &Begun) {
+  Machine &M = B.Context.Main;
   for (const std::string &File : profileFiles(B))
-    profileRecord(B, File);
+    profileRecord(M, B, File);
   std::set<StringRef> Seen;
   readPatchFiles(B, B.Code.patches(), true, Seen);
-
   std::optional<WrittenPath> Output = constantPath(B.Code.output(), "destDir");
   Exclusions Excluded(B, Output ? B.resolve(Output->Value) : "");
   forEachPath(
       B, B.Code.sources(), true, [&](const WrittenPath &Path, Node Body, bool) {
+        if (!Body.lookup("build").isAbsent())
+          return readInnerBuild(B, Path, Begun);
         std::optional<WrittenPath> Syntax = constantPath(Body, "format");
         std::vector<Document> Documents;
-        readSourceFiles(B.Context.Main, B, Path,
+        readSourceFiles(M, B, Path,
                         Syntax ? formatNamed(Syntax->Value) : std::nullopt,
                         Excluded, Documents);
       });
+  Node Sources = B.Code.sources();
+  for (size_t I = 0;
+       Sources.isArray() && !Sources.hasCode() && I != Sources.size(); ++I)
+    if (CompiledEntry Entry{Sources.elements()[I]}; !Entry.Tree.hasCode())
+      readPatchFiles(B, valueOfRecord(Entry.body()).lookup("patches"), false,
+                     Seen);
 }
 
-void tony::readAhead(Build &B) {
+static void readAheadOnce(Build &B, std::set<const Build *> &Begun) {
+  checkStack();
+  if (!Begun.insert(&B).second)
+    return;
   if (!B.Code.isPlain())
-    readConstantPaths(B);
+    readConstantPaths(B, Begun);
   Arena &A = B.Context.Main.Memory;
   B.Code.setStoredFiles(
       A, StoredFiles::make(A, B.Profiles.store(A), B.PatchFiles.store(A),
-                           B.Folders.store(A), B.Sources.store(A)));
+                           B.Folders.store(A), B.Sources.store(A),
+                           B.Builds.store(A)));
+}
+
+void tony::readAhead(Build &B) {
+  std::set<const Build *> Begun;
+  readAheadOnce(B, Begun);
+}
+
+static void visitFolders(CompiledBuild Code, StringRef Root,
+                         std::set<const void *> &Seen,
+                         function_ref<void(StringRef)> Visit) {
+  StoredFiles Tables = Code.storedFiles();
+  if (!Tables.profiles().empty())
+    Visit(joinPath(Root, "profiles"));
+  for (Entry Walked : Tables.folders().entries())
+    for (Node Name : FolderListing{Walked.Value}.folders())
+      Visit(joinPath(Root, joinPath(Walked.name(), Name.getString())));
+  for (Entry Used : Tables.builds().entries()) {
+    CompiledBuild Inner{Used.Value};
+    std::string Folder = joinPath(Root, rootOfInnerBuild(Used.name(), Inner));
+    Visit(Folder);
+    if (Seen.insert(Inner.storedFiles().Tree.rawAddress()).second)
+      visitFolders(Inner, Folder, Seen, Visit);
+  }
+}
+
+void tony::forEachStoredFolder(CompiledBuild Code,
+                               function_ref<void(StringRef)> Visit) {
+  std::set<const void *> Seen;
+  visitFolders(Code, "", Seen, Visit);
 }

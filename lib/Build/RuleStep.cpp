@@ -4,6 +4,7 @@
 #include "tony/IR/NodeUtils.h"
 #include "tony/IR/Path.h"
 #include "tony/VM/Attempt.h"
+#include "tony/VM/DocumentSet.h"
 
 using namespace tony;
 
@@ -44,9 +45,15 @@ public:
     FileNamer Names(Naming);
     Checkpoint Errors(M);
     std::vector<bool> Matched(Rules.size());
+    DocumentSet Set(
+        M, Documents.size(), [&](size_t I) { return Documents[I].Value; },
+        [&](size_t I) -> Cell & {
+          return setDocument(M, Documents[I].home(M), Documents[I].Value);
+        });
     for (Document &D : Documents) {
       std::string Name = Names.nameFor(D.Value);
       Scope &Home = makeDocumentScope(M, *D.Environment);
+      Home.Documents = &Set;
       for (const LinkedEdit &Rule : Rules)
         Errors.run([&] {
           if (!M.edit(Rule.Match, D.Value, Rule.Lifted, Home).getBool())

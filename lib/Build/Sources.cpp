@@ -1,32 +1,47 @@
 //===- Sources.cpp - The documents that a build starts from ---------------===//
 
 #include "BuildFiles.h"
+#include "BuildSteps.h"
+#include "Checks.h"
+#include "EntryValues.h"
+#include "Helm.h"
+#include "InnerBuilds.h"
 #include "tony/IR/Locating.h"
+#include "tony/Link/Record.h"
+#include "tony/Lower/Eval.h"
 #include "tony/VM/Attempt.h"
 #include "tony/VM/Effects.h"
 #include "tony/VM/History.h"
+#include "tony/VM/Merge.h"
 
 using namespace tony;
 
 static void readRemoteSource(Machine &M, Build &B, const LinkedSource &Source,
                              std::vector<Document> &Documents) {
   const WrittenPath &Place = Source.Place;
-  bool IsURL = Source.Kind == LinkedSource::URL;
+  bool IsURL = Source.Kind == LinkedSource::URL,
+       IsChart = Source.Kind == LinkedSource::Chart;
   PaddedText Bytes = locating(Place.Range, [&] {
     if (IsURL)
       return fetchURL(M, Place.Value, "'" + Place.Shown + "'",
                       Source.TimeoutMillis);
-    Command C = shellCommand(Place.Value);
+    Command C =
+        IsChart ? prepareChart(M, B, Source) : shellCommand(Place.Value);
+    std::string Subject = ((IsChart ? "helm template of '" : "the command '") +
+                           Place.Shown.trim() + "'")
+                              .str();
     C.Folder = B.Root.str();
     C.TimeoutMillis = Source.TimeoutMillis;
-    PaddedText Output =
-        runCommand(M, std::move(C), "the command '" + Place.Shown.trim() + "'");
-    B.Context.Files.forget();
+    PaddedText Output = runCommand(M, std::move(C), Subject);
+    if (!IsChart)
+      B.Context.Files.forget();
     return Output;
   });
   FormatChoice Choice =
-      Source.Syntax ? FormatChoice::exactly(*Source.Syntax)
-                    : B.Context.choiceFor(IsURL ? pathOfURL(Place.Value) : "");
+      IsChart ? FormatChoice::exactly(Format::YAML)
+      : Source.Syntax
+          ? FormatChoice::exactly(*Source.Syntax)
+          : B.Context.choiceFor(IsURL ? pathOfURL(Place.Value) : "");
   try {
     std::string Name =
         IsURL ? Place.Shown.str()
@@ -34,7 +49,7 @@ static void readRemoteSource(Machine &M, Build &B, const LinkedSource &Source,
     readSourceText(
         M, B.Context,
         B.Context.Files.reader(M).open(Name, Bytes, /*Secret=*/!IsURL), Choice,
-        Documents);
+        /*Compiles=*/!IsChart, Documents);
   } catch (Failure &Error) {
     Error.note(Place.Range, "in what this source gave");
     throw;
@@ -45,7 +60,7 @@ static void readRemoteSource(Machine &M, Build &B, const LinkedSource &Source,
 static void readSharedSource(Machine &M, Build &B, const LinkedSource &Source,
                              std::vector<Document> &Documents) {
   BuildContext &Context = B.Context;
-  if (!Context.SharesOutputs)
+  if (!Context.SharesOutputs || Source.Kind == LinkedSource::Chart)
     return readRemoteSource(M, B, Source, Documents);
   std::pair Key(Source.Place.Range.Loc.Offset,
                 char(Source.Syntax ? 1 + int(*Source.Syntax) : 0) +
@@ -59,66 +74,185 @@ static void readSharedSource(Machine &M, Build &B, const LinkedSource &Source,
   llvm::append_range(Documents, Known->second);
 }
 
-/// Appends \p D, or its items if it is a list of Kubernetes objects.
-static void appendItems(Document D, std::vector<Document> &Documents) {
-  checkStack();
-  Node Kind = D.Value.lookup("kind"), Items = D.Value.lookup("items");
-  if (!Kind.isString() || !endsWith(Kind.getString(), "List") ||
-      !Items.isArray())
-    return Documents.push_back(D);
-  for (Node Item : Items.elements()) {
-    D.Value = Item;
-    D.Start = Item.loc();
-    appendItems(D, Documents);
+/// Makes \p Documents those of \p Linked.
+static void enter(Machine &M, const LinkedBuild &Linked,
+                  std::vector<Document> &Documents) {
+  Node Names = Linked.Environment.Environment->Value;
+  bool HasNames = !Names.isObject() || !Names.empty();
+  for (Document &D : Documents) {
+    D.Environment = &Linked.Environment;
+    D.MayHoldMarkers &= HasNames;
+    if (M.Run.Explains)
+      D.Value = trace(M.Memory, D.Value,
+                      {.Kind = Event::Source, .Home = &Linked.Environment});
   }
 }
 
-static std::vector<Document>
-readEachSource(Machine &M, const LinkedBuild &Linked, bool IsDryRun) {
-  Build &B = Linked.Of;
-  StringRef Given = B.Context.Output;
-  Exclusions Excluded(B, Given.empty()  ? StringRef(Linked.Output.Folder)
-                         : Given == "-" ? ""
-                                        : Given);
-  std::vector<Document> Documents, Lists;
+namespace {
+/// Reads the sources of one run of a build.
+class SourceReader {
+public:
+  SourceReader(Machine &M, const LinkedBuild &Linked, Reachability *DryRun)
+      : M(M), Linked(Linked), B(Linked.Of), DryRun(DryRun) {}
+
+  std::vector<Document> readAll();
+
+private:
+  std::vector<Document> read(const LinkedSource &Source);
+  void readFiles(const LinkedSource &Source, std::vector<Document> &Documents);
+  void readWritten(const LinkedSource &Source,
+                   std::vector<Document> &Documents);
+  Node compileTemplate(Node Written);
+  void evaluateTemplates(const LinkedSource &Source,
+                         std::vector<Document> &Documents);
+  void appendItems(Document D, std::vector<Document> &Documents);
+
+  Machine &M;
+  const LinkedBuild &Linked;
+  Build &B;
+  Reachability *DryRun;
+  std::optional<Exclusions> Excluded;
+};
+} // namespace
+
+void SourceReader::readFiles(const LinkedSource &Source,
+                             std::vector<Document> &Documents) {
+  // A command that failed may have been meant to write these files.
+  if (M.HasFailed && M.MissedCommand)
+    return;
+  if (!Excluded) {
+    StringRef Given = B.Context.Output;
+    Excluded.emplace(B, Given.empty()  ? StringRef(Linked.Output.Folder)
+                        : Given == "-" ? ""
+                                       : Given);
+  }
+  readSourceFiles(M, B, Source.Place, Source.Syntax, *Excluded, Documents);
+  if (Source.IsTemplate)
+    evaluateTemplates(Source, Documents);
+}
+
+Node SourceReader::compileTemplate(Node Written) {
+  auto &Known = B.Context.Templates;
+  if (auto Found = Known.find(Written.loc().Offset); Found != Known.end())
+    return replay(M, Found->second);
+  B.Context.Files.requireUnfrozen();
+  Node Record =
+      makeRecord(M, [&] { return lowerEval(M, Written, {.Live = true}); });
+  return replay(M, Known[Written.loc().Offset] = Record);
+}
+
+void SourceReader::evaluateTemplates(const LinkedSource &Source,
+                                     std::vector<Document> &Documents) {
+  for (Document &D : Documents) {
+    D = {compileTemplate(D.Value), D.Start, Source.Names};
+    if (DryRun)
+      DryRun->reach(D.Value);
+    if (M.Run.Explains)
+      D.Value = trace(M.Memory, D.Value, {.Kind = Event::Source});
+  }
+  if (DryRun)
+    return Documents.clear();
+  runSteps(M, B.Context.Threads,
+           {makeEvaluationStep(B.Context.Threads, /*OffersDocuments=*/false)},
+           Documents);
+  for (Document &D : Documents)
+    D = {expandFileName(M, D.Value, *Source.Names), D.Start};
+}
+
+void SourceReader::readWritten(const LinkedSource &Source,
+                               std::vector<Document> &Documents) {
+  if (DryRun)
+    return;
+  Node List = Source.Body.lookup("docs");
+  SourceLoc Loc = List.loc();
+  if (M.Run.Explains)
+    List = trace(M.Memory, List, {.Kind = Event::Source});
+  // A document that is written in place is the `$` of its own markers.
+  if (isDeferred(List))
+    List = EntryValues(M, *Source.Names).evaluate(List);
+  if (List.isNull())
+    return;
+  for (Node Written :
+       requireKind(List, Kind::Array, "'docs'", Loc).elements()) {
+    Node Value = forceEveryPart(
+        M, setDocument(M, makeDocumentScope(M, *Source.Names), Written));
+    if (!Value.isNull())
+      Documents.push_back({expandFileName(M, Value, *Source.Names),
+                           Written.loc() ? Written.loc() : Loc});
+  }
+}
+
+/// Appends \p D, or its items if it is a list of Kubernetes objects.
+void SourceReader::appendItems(Document D, std::vector<Document> &Documents) {
+  checkStack();
+  Node Kind = D.Value.lookup("kind"), Items = D.Value.lookup("items");
+  bool IsList = Kind.isString() && endsWith(Kind.getString(), "List");
+  if (IsList && isDeferred(Items) &&
+      !(Items.isArray() && Items.get(Node::Attachment::Code).isString())) {
+    if (DryRun)
+      DryRun->reach(Items);
+    Cell &Root =
+        setDocument(M, makeDocumentScope(M, Linked.Environment), D.Value);
+    Items = force(M, makeCellUnder(M, Root, Node::string("items"), Items));
+    D.Value = withField(M.Memory, D.Value, "items", Items);
+  }
+  if (!IsList || !Items.isArray())
+    return Documents.push_back(D);
+  for (Node Item : Items.elements())
+    appendItems({.Value = Item,
+                 .Start = Item.loc() ? Item.loc() : D.Start,
+                 .MayHoldMarkers = D.MayHoldMarkers},
+                Documents);
+}
+
+std::vector<Document> SourceReader::read(const LinkedSource &Source) {
+  std::vector<Document> Documents;
+  if (Source.Kind == LinkedSource::Files)
+    readFiles(Source, Documents);
+  else if (Source.Kind == LinkedSource::Inner)
+    runInnerBuild(M, Linked, Source, DryRun, Documents);
+  else if (Source.Kind == LinkedSource::Written)
+    readWritten(Source, Documents);
+  else
+    readSharedSource(M, B, Source, Documents);
+  if (Source.SplitsLists)
+    for (const Document &List : std::exchange(Documents, {}))
+      appendItems(List, Documents);
+
+  enter(M, Linked, Documents);
+  if (!DryRun && !Source.Steps.empty())
+    runSteps(M, B.Context.Threads, Source.Steps, Documents);
+  return Documents;
+}
+
+std::vector<Document> SourceReader::readAll() {
+  std::vector<Document> Documents;
   Checkpoint Errors(M);
   for (const LinkedSource &Source : Linked.Sources) {
-    std::vector<Document> &Into = Source.SplitsLists ? Lists : Documents;
     auto Read = [&] {
-      if (Source.Kind != LinkedSource::Files)
-        return readSharedSource(M, B, Source, Into);
-      // A command that failed may have been meant to write these files.
-      if (M.HasFailed && M.MissedCommand)
-        return;
-      readSourceFiles(M, B, Source.Place, Source.Syntax, Excluded, Into);
+      if (Documents.empty())
+        Documents = read(Source);
+      else
+        llvm::append_range(Documents, read(Source));
     };
-    if (IsDryRun)
+    if (DryRun)
       attempt(M, Restraint::NoEffects, Read);
     else
       Errors.run(Read);
-    for (const Document &List : std::exchange(Lists, {}))
-      appendItems(List, Documents);
   }
   Errors.pass();
   return Documents;
 }
 
 std::vector<Document> tony::readSources(Machine &M, const LinkedBuild &Linked,
-                                        bool IsDryRun) {
+                                        Reachability *DryRun) {
   Node Plain = Linked.Of.Code.documents();
-  std::vector<Document> Documents =
-      Plain.isAbsent()
-          ? readEachSource(M, Linked, IsDryRun)
-          : makeDocuments(llvm::to_vector(Plain.elements()), nullptr);
-  Node Names = Linked.Environment.Environment->Value;
-  bool HasNames = !Names.isObject() || !Names.empty();
-  for (Document &D : Documents) {
-    D.Environment = &Linked.Environment;
-    D.MayHoldMarkers = HasNames && (D.MayHoldMarkers || !Plain.isAbsent());
-  }
-  if (M.Run.Explains)
-    for (Document &D : Documents)
-      D.Value = trace(M.Memory, D.Value,
-                      {.Kind = Event::Source, .Home = &Linked.Environment});
+  if (Plain.isAbsent())
+    return SourceReader(M, Linked, DryRun).readAll();
+  std::vector<Document> Documents;
+  for (Node Value : Plain.elements())
+    Documents.push_back(
+        {.Value = Value, .Start = Value.loc(), .MayHoldMarkers = true});
+  enter(M, Linked, Documents);
   return Documents;
 }

@@ -106,6 +106,11 @@ void Pipeline::advance(Machine &Worker, size_t Index) {
 void Pipeline::shareOut(size_t First) {
   Threads.forEach(Main, States.size() - First, true, [&](Machine &M, size_t I) {
     const Progress &P = States[First + I];
+    // A document that holds results of effects stays with the machine that has
+    // them.
+    const Scope *Home = Documents[First + I].Home;
+    if (Home && Home->EarlyResults)
+      return;
     if (&M != &Main && Failures < Checkpoint::MostFailures &&
         (P.How == Ending::Done ||
          (P.How == Ending::HandedOff && P.NeedsEnvironment)))
@@ -134,8 +139,10 @@ void Pipeline::complete(unsigned Step) {
 }
 
 void Pipeline::run() {
-  for (DocumentStep *Step : Steps)
+  for (DocumentStep *Step : Steps) {
     Step->start(Documents.size());
+    Step->see(Main, Documents);
+  }
   constexpr size_t ManyDocuments = 64;
   if (Threads.canSpread(Main) &&
       (Documents.size() >= ManyDocuments || Threads.hasLargeInput()))

@@ -7,6 +7,7 @@
 #include "tony/Lower/Expression.h"
 #include "tony/Stack/Stack.h"
 #include "tony/VM/DataOps.h"
+#include "tony/VM/DocumentSet.h"
 #include "tony/VM/Values.h"
 
 #include "llvm/Support/raw_ostream.h"
@@ -18,6 +19,7 @@ using namespace tony;
 void tony::addStandardEntries(Registry &R) {
   addExpressionNatives(R);
   addDocumentFunctions(R);
+  addBuildFunctions(R);
   addEvalTags(R);
   addEditTags(R);
   addTemplates(R);

@@ -45,7 +45,11 @@ void tony::checkUnsafe(Machine &M, IfDenied Mode,
   for (const EffectUse &Use : Uses)
     if ((Refused & Use.Kind) && !Use.Possible)
       Errors.run([&] {
-        fail(Use.Range, describeRefusal("'" + Use.Subject + "'", Use.Kind));
+        Failure Error(Use.Range,
+                      describeRefusal("'" + Use.Subject + "'", Use.Kind));
+        for (SourceRange Entry : Use.Through)
+          Error.note(Entry, "in the build that this source uses");
+        throw Failure(std::move(Error));
       });
   Errors.pass();
 }

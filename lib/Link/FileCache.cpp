@@ -8,8 +8,6 @@
 
 using namespace tony;
 
-namespace path = llvm::sys::path;
-
 std::string tony::joinPath(StringRef Folder, StringRef Name) {
   if (Folder.empty() || Folder == "." || Name.empty())
     return (Name.empty() ? Folder : Name).str();
@@ -18,16 +16,6 @@ std::string tony::joinPath(StringRef Folder, StringRef Name) {
   return Path.append(Folder)
       .append(Folder.back() == '/' ? "" : "/")
       .append(Name);
-}
-
-std::string tony::relativePath(StringRef Folder, StringRef Path) {
-  auto [From, To] = std::mismatch(path::begin(Folder), path::end(Folder),
-                                  path::begin(Path), path::end(Path));
-  llvm::SmallString<64> Relative;
-  for (; From != path::end(Folder); ++From)
-    path::append(Relative, "..");
-  path::append(Relative, To, path::end(Path));
-  return Relative.str().str();
 }
 
 Node FileTable::find(StringRef Path) {

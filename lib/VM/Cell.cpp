@@ -55,34 +55,6 @@ Cell &tony::setDocument(Machine &M, Scope &Home, Node Document) {
   return *Home.Document;
 }
 
-Scope &tony::makeEnvironment(Machine &M, Node Values, StringRef Root) {
-  Scope &Home = *M.Memory.create<Scope>();
-  Home.Owner = &M;
-  Home.Root = Root;
-  Home.Environment = &setDocument(M, Home, Values);
-  size_t Count = M.Run.Slots.names().size();
-  Home.Slots = {M.Memory.allocate<Node>(Count), Count};
-  std::fill(Home.Slots.begin(), Home.Slots.end(), Node::absent());
-  return Home;
-}
-
-void tony::bindSlots(Machine &M, Scope &Environment) {
-  Cell &Root = *Environment.Environment;
-  if (Root.State == Cell::New && isDeferred(Root.Value))
-    return;
-  Node Values = shapeOf(M, Root);
-  for (size_t I = 0; I != Environment.Slots.size(); ++I)
-    if (Node Value = Values.lookup(M.Run.Slots.names()[I]);
-        !Value.has(Node::Waiting))
-      Environment.Slots[I] = stripTags(M.Memory, Value);
-}
-
-Scope &tony::makeDocumentScope(Machine &M, const Scope &Environment) {
-  return *M.Memory.create<Scope>(Environment.Environment, nullptr,
-                                 Environment.Slots, &M, /*ShowsRoot=*/true,
-                                 Environment.Root);
-}
-
 //===--- Forcing ----------------------------------------------------------===//
 
 /// Evaluates the keys of the object in \p C, which may read its other entries.
@@ -302,9 +274,4 @@ std::optional<Node> tony::fieldOfCell(Machine &M, Node Reference,
   if (Child->State == Cell::Done)
     return stripTags(M.Memory, Child->Value);
   return Child->reference();
-}
-
-bool tony::declares(const Scope &Home, StringRef Name) {
-  return anyLayer(Home.Environment->Value,
-                  [&](Node Layer) { return !Layer.lookup(Name).isAbsent(); });
 }

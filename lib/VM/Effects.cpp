@@ -172,3 +172,14 @@ int64_t tony::readClock(Machine &M) {
   std::call_once(M.Run.ClockRead, [&] { M.Run.Clock = M.Run.World.now(); });
   return M.Run.Clock;
 }
+
+std::string tony::relativePath(StringRef Folder, StringRef Path) {
+  namespace path = llvm::sys::path;
+  auto [From, To] = std::mismatch(path::begin(Folder), path::end(Folder),
+                                  path::begin(Path), path::end(Path));
+  llvm::SmallString<64> Relative;
+  for (; From != path::end(Folder); ++From)
+    path::append(Relative, "..");
+  path::append(Relative, To, path::end(Path));
+  return Relative.str().str();
+}

@@ -111,8 +111,10 @@ Node Interpreter::settle(Machine &M, const uint32_t *PC, const char *Frame) {
 
 Node Interpreter::runMarker(Machine &M, const uint32_t *PC, const char *Frame) {
   AtPlace Place(M, PC, Frame, 2);
-  return Place.leave(
-      M.evaluateMarker(valueOf(PC, Frame, 1), M.cellAtPlace(Node())));
+  Cell &At = M.cellAtPlace(Node());
+  if (M.Edit.Names)
+    At.Home = &withNames(M, *At.Home, *M.Edit.Names);
+  return Place.leave(M.evaluateMarker(valueOf(PC, Frame, 1), At));
 }
 
 static Node runSetFields(Machine &M, const uint32_t *PC, const char *Frame) {
@@ -295,7 +297,7 @@ Node Interpreter::execute(Machine &M, const uint32_t *PC, char *Frame) {
     NEXT(3);
   }
   DoEnvAll:
-    REG(0) = M.here().Home->Environment->reference();
+    REG(0) = allNames(M, *M.here().Home);
     NEXT(1);
   DoMarker:
     REG(0) = runMarker(M, PC, Frame);

@@ -72,6 +72,12 @@ Node Machine::readName(StringRef Name, IfAbsent Mode,
   Cell &Environment = *Home.Environment;
   Node Value = fieldOfCell(*this, Environment.reference(), Name)
                    .value_or(Node::absent());
+  const Scope *Outermost = &Home;
+  while (Value.isAbsent() && Outermost->Outer) {
+    Outermost = Outermost->Outer;
+    Value = fieldOfCell(*this, Outermost->Environment->reference(), Name)
+                .value_or(Node::absent());
+  }
   if (!Value.isAbsent()) {
     if (Slot && *Slot < Home.Slots.size() && Environment.Home->Owner == this &&
         !Value.has(Node::Waiting))
@@ -85,10 +91,13 @@ Node Machine::readName(StringRef Name, IfAbsent Mode,
 
   // A run may give any number of warnings, so each must be cheap.
   constexpr size_t ManyNames = 1000;
-  Node Names = Environment.Value;
+  Node Names = Outermost->Environment->Value;
   bool Searches =
       Mode == IfAbsent::Fail || (Names.isObject() && Names.size() <= ManyNames);
-  std::string Hint = Searches ? didYouMean(Name, keyNames(Names)) : "";
+  SmallVector<StringRef> Known;
+  for (const Scope *Next = &Home; Searches && Next; Next = Next->Outer)
+    llvm::append_range(Known, keyNames(Next->Environment->Value));
+  std::string Hint = didYouMean(Name, Known);
   if (Mode == IfAbsent::Fail)
     fail(Range, "the environment has no '" + Name + "'" + Hint);
   tony::warn(Warnings, Range,
@@ -116,9 +125,12 @@ Node Machine::runEdit(Node Function, const EditState &State) {
   }
 }
 
-Node Machine::edit(Node Function, Node Document, Node Lifted, Scope &Home) {
+Node Machine::edit(Node Function, Node Document, Node Lifted, Scope &Home,
+                   const Scope *Names) {
   SaveAndRestore<bool> Editing(Home.BeingEdited, true);
-  return runEdit(Function, {Document, Lifted, &Home});
+  return runEdit(
+      Function,
+      {.Document = Document, .Lifted = Lifted, .Home = &Home, .Names = Names});
 }
 
 /// A deletion stays in merged layers for as long as a lower one may turn up.

@@ -79,7 +79,8 @@ static Scope::EarlyResult *&slotOfResult(Scope &Home, const void *Box,
 /// Runs \p Function, unless a patch has already needed it at this place.
 static Node runWithEffects(Machine &M, Cell &At, Node Waiting, Node Function,
                            Node Input) {
-  Scope &Home = *At.Home;
+  Scope &Home =
+      At.Home->Outer && At.Home->Document ? *At.Home->Document->Home : *At.Home;
   std::string Path = At.describe();
   const void *Box = Waiting.rawAddress();
   if (Scope::EarlyResult *Old = slotOfResult(Home, Box, Path))
@@ -97,6 +98,11 @@ static Node runFunction(Machine &M, Cell &C, Node Waiting, Node Function,
     throw Handoff{Handoff::Unfinished};
   CompiledFunction Code(Function);
   Node Input = Waiting.bare();
+  // What the function loads sees its bound names too, so the cell moves for
+  // good.
+  if (Node Bound = Waiting.get(Attachment::Capture);
+      Bound.is(Kind::Cell) && !C.Home->Front)
+    C.Home = &withNames(M, *C.Home, *Cell::of(Bound).Home);
   if (!Code.has(PatchesArgument) && Input.has(Node::Waiting))
     Input = force(M, makeCellBeside(M, C, Input));
 

@@ -24,6 +24,8 @@
 
 namespace tony {
 
+struct Build;
+
 /// What the builds of one run share.
 struct BuildContext {
   /// The machine that has the effects.
@@ -55,6 +57,11 @@ struct BuildContext {
         .store(true, std::memory_order_relaxed);
   }
 
+  /// The builds that others use, by their real paths and as they were named.
+  llvm::StringMap<std::shared_ptr<Build>> InnerBuilds;
+  /// The documents of templates with their markers compiled, by position.
+  std::map<uint32_t, Node> Templates;
+
   FormatChoice choiceFor(StringRef Path) const {
     return FormatChoice::forDocument(Path, InputFormat, DefaultFormat);
   }
@@ -76,8 +83,11 @@ struct Build {
   /// Where its paths and commands start. It is "" for the working folder.
   const StringRef Root;
 
+  /// What compiling an inner build had to say, which each use says again.
+  Diagnostics Warnings;
+
   /// What has been made of its files, by their paths under the root.
-  FileTable &Profiles, &PatchFiles, &Folders, &Sources;
+  FileTable &Profiles, &PatchFiles, &Folders, &Sources, &Builds;
 };
 
 /// The files in the folder `profiles` of \p B, and their names without
@@ -88,6 +98,10 @@ std::vector<std::string> profileNames(const Build &B);
 /// Reads each profile, patch file and source of \p B whose path is constant,
 /// and stores them in its code.
 void readAhead(Build &B);
+
+/// Visits the folders, as paths under the root, that readAhead() looked in.
+void forEachStoredFolder(CompiledBuild Code,
+                         function_ref<void(StringRef)> Visit);
 
 /// Returns the documents of \p Files, as they are written. Large files are read
 /// on several threads.

@@ -46,9 +46,12 @@ struct CompiledEntry {
 
   /// Its `if:`, which may wait, or Absent.
   Node condition() const { return Tree.lookup("if"); }
-  /// The record (Link/Record.h) of a CompiledEdit, or of a source's keys. It is
-  /// a record because a mistake under a false condition must not fail the
-  /// build.
+  /// Whether the condition reads a name that the entry binds, and so is decided
+  /// in each turn.
+  bool decidesEachTurn() const { return Tree.lookup("late").isBool(); }
+  /// The record (Link/Record.h) of a CompiledEdit, or of a source's keys,
+  /// either with `each` and `env`. It is a record because a mistake under a
+  /// false condition must not fail the build.
   Node body() const { return Tree.lookup("body"); }
 };
 
@@ -57,13 +60,15 @@ struct StoredFiles {
   Node Tree;
 
   static StoredFiles make(Arena &A, Node Profiles, Node Patches, Node Folders,
-                          Node Sources);
+                          Node Sources, Node Builds);
 
   Node profiles() const { return Tree.lookup("profiles"); }
   Node patches() const { return Tree.lookup("patches"); }
   /// Each value is a FolderListing.
   Node folders() const { return Tree.lookup("folders"); }
   Node sources() const { return Tree.lookup("sources"); }
+  /// Each value is a CompiledBuild, with the record of its warnings as `said`.
+  Node builds() const { return Tree.lookup("builds"); }
 };
 
 /// What the walk of a source folder found, as paths under it.
@@ -114,6 +119,10 @@ struct CompiledBuild {
 /// Whether \p Document has a top-level `build:` key.
 bool isBuildFile(Node Document);
 
+/// The names by which a folder's build file is found, in order.
+inline constexpr StringLiteral BuildFileNames[] = {"build.tony", "build.yaml",
+                                                   "build.json"};
+
 /// Returns the build file of \p Input, which is that file or its folder.
 std::string findBuildFile(Host &World, StringRef Input);
 
@@ -123,6 +132,10 @@ CompiledBuild compileBuild(Machine &M, const SourceFile &File, Node Document);
 /// Compiles documents that are to be evaluated one by one. If \p Live is set,
 /// each is taken to be under `!eval`.
 CompiledBuild compileDocuments(Machine &M, ArrayRef<Node> Documents, bool Live);
+
+/// A source has exactly one of these.
+inline constexpr StringRef SourceKeys[] = {"dir",   "file", "url", "exec",
+                                           "build", "docs", "helm"};
 
 enum class EntryKind : uint8_t { Source, Patch };
 

@@ -15,6 +15,11 @@ public:
   EnvironmentLayers(Build &B, ArrayRef<std::string> Profiles,
                     ArrayRef<std::string> Settings);
 
+  /// The layers of a build that another uses, which sees nothing of the command
+  /// line. \p Values are those of the entry's `env:`, or Absent.
+  EnvironmentLayers(Machine &M, Build &B, ArrayRef<WrittenPath> Profiles,
+                    Node Values);
+
   /// The layers up to those of the command line, which a .tbc file keeps.
   ArrayRef<Node> given() const { return Given; }
 
@@ -30,6 +35,7 @@ public:
                          ArrayRef<Document> Documents);
 
 private:
+  void stack(Node Values);
   Node lowerValues(Node Values);
   Node readVariable();
   Node lay(Node Layer, Node Below, bool IsCommandLine = false);
@@ -38,6 +44,7 @@ private:
 
   Build &B;
   Machine &M;
+  bool IsInner = false;
   SmallVector<Node> Given;
   /// The layer of $TONY_DIRBUILD_ENV, once it has been read.
   std::optional<Node> Highest;

@@ -33,16 +33,35 @@ struct LinkedEdit {
   Node Action;
   /// The values of its lifted markers.
   Node Lifted;
+  /// Set if the entry, or one around it, binds names.
+  const Scope *Names = nullptr;
 };
 
 struct LinkedSource {
-  enum Form : uint8_t { Files, URL, Command };
+  enum Form : uint8_t { Files, URL, Command, Inner, Written, Chart };
 
   Form Kind = Files;
   WrittenPath Place;
   std::optional<Format> Syntax;
   uint64_t TimeoutMillis = 0;
   bool SplitsLists = false;
+  /// Its documents are evaluated as they are read.
+  bool IsTemplate = false;
+  /// The compiled entry, and the names that this turn of it sees.
+  Node Body;
+  const Scope *Names = nullptr;
+  /// The entry's own patches.
+  StepList Steps;
+};
+
+/// One run of a build, and through Outer the runs that led to it.
+struct BuildUse {
+  const Build &Of;
+  const BuildUse *Outer = nullptr;
+  /// The source that names it.
+  SourceRange Entry;
+  /// The entries that all these runs have linked, which has a limit.
+  size_t &Entries;
 };
 
 /// What a build's `output:` says.
@@ -57,6 +76,7 @@ struct OutputSettings {
 struct LinkedBuild {
   Build &Of;
   Scope &Environment;
+  BuildUse Use;
   std::vector<LinkedSource> Sources;
   /// What turns the sources' documents into finished ones: patching and
   /// evaluating.
@@ -73,14 +93,15 @@ struct LinkedBuild {
 ///
 /// If \p DryRun is given, all the code that may run is added to it and none
 /// with an effect is run. A condition that needs one is taken to hold, and an
-/// entry that cannot be linked is left out.
+/// entry that cannot be linked is left out. \p Use is given for an inner build.
 LinkedBuild linkBuild(Machine &M, Build &B, Scope &Environment,
-                      Reachability *DryRun = nullptr);
+                      Reachability *DryRun = nullptr,
+                      const BuildUse *Use = nullptr);
 
 /// Reads the sources of \p Linked in order. A dry run leaves out those that it
 /// cannot.
 std::vector<Document> readSources(Machine &M, const LinkedBuild &Linked,
-                                  bool IsDryRun = false);
+                                  Reachability *DryRun = nullptr);
 
 /// Adds the steps that lint finished documents.
 void addLintSteps(LinkedBuild &Linked);
@@ -93,7 +114,7 @@ std::shared_ptr<Step> makeRuleStep(const LinkedBuild &Linked,
 /// Adds to \p Reached all that \p B may run under \p Layers, or if \p
 /// OnlyEnvironment is set all that the layers hold. It has no effect itself.
 void reachBuild(Reachability &Reached, Build &B, ArrayRef<Node> Layers,
-                bool OnlyEnvironment);
+                bool OnlyEnvironment, const BuildUse *Use = nullptr);
 
 } // namespace tony
 

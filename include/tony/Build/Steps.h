@@ -44,6 +44,10 @@ public:
   /// Is called first, with the number of documents.
   virtual void start(size_t) {}
 
+  /// Is called next, for a step whose code may read the other documents. Only
+  /// \p Owner may touch them.
+  virtual void see(Machine & /*Owner*/, MutableArrayRef<Document>) {}
+
   /// Works on \p D, which is at \p Index. Any thread may call it. If it throws,
   /// it must leave \p D as it was, since it may be called for \p D again.
   virtual void apply(Machine &M, Document &D, size_t Index) = 0;

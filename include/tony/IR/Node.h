@@ -112,8 +112,8 @@ public:
     Spelling,
     /// Comments, as the readers record them.
     Comments,
-    /// What a front end notes about a waiting node, or the item that a deletion
-    /// names.
+    /// What a front end notes about a waiting node, a cell that has the names
+    /// bound for it, or the item that a deletion names.
     Capture,
     /// Under -explain, the steps that set this value.
     History,

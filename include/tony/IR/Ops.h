@@ -113,6 +113,8 @@ enum FunctionTrait : uint8_t {
   PatchesArgument = 1 << 2,
   /// That operator gives the same result whatever is below it.
   IgnoresArgument = 1 << 3,
+  /// It, or a function in its constants, calls docs() or doc().
+  ReadsAllDocuments = 1 << 4,
 };
 
 struct OpFunction {

@@ -13,6 +13,7 @@
 
 #include "tony/IR/NodeBuilder.h"
 #include "tony/Parse/Reader.h"
+#include "tony/VM/Effects.h"
 #include "tony/VM/Host.h"
 #include "tony/VM/Machine.h"
 
@@ -24,9 +25,6 @@ namespace tony {
 
 /// Returns \p Name under \p Folder; either may be "" or ".".
 std::string joinPath(StringRef Folder, StringRef Name);
-
-/// Returns the path from \p Folder to \p Path, both of them real.
-std::string relativePath(StringRef Folder, StringRef Path);
 
 /// What a front end has made of files of one kind, by path. Each value is a
 /// node, usually a record (Record.h), so that a table can be stored.

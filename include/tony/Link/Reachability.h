@@ -31,6 +31,8 @@ struct EffectUse {
   std::string Subject;
   /// The path is computed, so only the run can tell if it leaves the root.
   bool Possible = false;
+  /// The sources that lead to the build that has it, innermost first.
+  SmallVector<SourceRange, 0> Through;
 };
 
 class Reachability {

@@ -35,6 +35,15 @@ Node markMergeEntries(Arena &A, Node Object);
 /// string.
 Node compileWaiting(Machine &M, Node N);
 
+/// Whether a tag or a marker, and not the text, gives the whole of \p N.
+bool isComputed(Machine &M, Node N);
+
+/// Lowers an `if:`, which must be a boolean or computed.
+Node lowerCondition(Machine &M, Node Condition);
+
+/// Whether \p Value, which the `if:` at \p Written gave, counts as true.
+bool conditionHolds(Machine &M, Node Value, SourceRange Written);
+
 /// What the labels of one tag mean to evaluation.
 struct EvalChain {
   struct Link {

@@ -29,6 +29,7 @@
 
 namespace tony {
 
+class DocumentSet;
 class FrontEnd;
 class Machine;
 struct Cell;
@@ -56,6 +57,10 @@ struct Scope {
   StringRef Root;
   /// Null where Tony's own rules hold.
   FrontEnd *Front = nullptr;
+  /// Set if Environment holds only bound names. The rest are found here.
+  const Scope *Outer = nullptr;
+  /// What docs() sees, or null where it may not be called.
+  DocumentSet *Documents = nullptr;
 
   /// A patch may need a value of the document before its time. The results of
   /// such functions with effects are kept, so that they still run once.
@@ -110,6 +115,20 @@ Scope &makeEnvironment(Machine &M, Node Values, StringRef Root = "");
 
 /// Fills the slots of the values in \p Environment that need no evaluation.
 void bindSlots(Machine &M, Scope &Environment);
+
+/// Makes a scope in which the keys of \p Names hide those of \p Outer. What
+/// waits in them is evaluated when it is read, and sees only the names of \p
+/// Outer.
+Scope &bindNames(Machine &M, const Scope &Outer, Node Names);
+
+/// Makes a scope that has the document of \p Home and the names of \p Names.
+Scope &withNames(Machine &M, const Scope &Home, const Scope &Names);
+
+/// Returns a mapping of all the names of \p Home, whose values may be cells.
+Node allNames(Machine &M, const Scope &Home);
+
+/// Returns \p After with each function that \p Before lacked bound to \p Names.
+Node captureNames(Machine &M, Node Before, Node After, const Scope &Names);
 
 /// Whether the environment of \p Home is known, with nothing run, to have \p
 /// Name.

@@ -26,6 +26,9 @@ void requireEffect(Machine &M, Effect E, const Twine &Subject);
 /// Returns \p Path as seen from the working folder: under \p Root, if relative.
 std::string pathFromRoot(StringRef Root, StringRef Path);
 
+/// Returns the path from \p Folder to \p Path, both of them real.
+std::string relativePath(StringRef Folder, StringRef Path);
+
 /// Whether \p Path is \p Folder or lies under it, once links are followed.
 bool liesWithin(Host &World, StringRef Path, StringRef Folder);
 

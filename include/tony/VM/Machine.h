@@ -148,8 +148,9 @@ public:
 
   /// Runs a compiled pattern or patch on \p Document. \p Lifted holds the
   /// values that its `lifted` instructions read. A failure is given a note with
-  /// the node's path and position.
-  Node edit(Node Function, Node Document, Node Lifted, Scope &Home);
+  /// the node's path and position. Its markers see \p Names, if that is given.
+  Node edit(Node Function, Node Document, Node Lifted, Scope &Home,
+            const Scope *Names = nullptr);
 
   /// As edit(), for a layer's operator, which patches \p Below at \p At.
   Node editAt(Node Function, Node Below, Cell &At);
@@ -227,6 +228,7 @@ private:
     size_t FirstKey = 0;
     /// The node that the running operator was given.
     Node Subject;
+    const Scope *Names = nullptr;
   };
 
   Node runEdit(Node Function, const EditState &State);

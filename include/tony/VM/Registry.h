@@ -62,6 +62,10 @@ struct NativeInfo {
     ReadsPath = 1 << 3,
     /// Compiles and runs code that it is given, which may read any name.
     RunsCode = 1 << 4,
+    /// Reads the other documents of the build.
+    ReadsSet = 1 << 5,
+    /// Evaluates what waits in its operands, and so does whatever that does.
+    RunsOperand = 1 << 6,
   };
   static constexpr uint16_t Many = 0xffff;
 
@@ -108,6 +112,11 @@ struct TagInfo {
     JoinsLists = 1 << 4,
     /// A function of Atmos that tonyc lacks.
     Unsupported = 1 << 5,
+    /// An eval tag that a pattern or patch expands along with its markers.
+    ExpandsEarly = 1 << 6,
+    /// An eval tag that gives a mapping of texts, each of which `!b64enc`
+    /// encodes.
+    GivesTexts = 1 << 7,
   };
 
   /// These return the entry with one field changed, for use in a table.

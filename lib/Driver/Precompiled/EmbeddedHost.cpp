@@ -11,7 +11,7 @@ using namespace tony;
 
 static std::string normalise(StringRef Path) {
   llvm::SmallString<64> Clean(Path);
-  llvm::sys::path::remove_dots(Clean);
+  llvm::sys::path::remove_dots(Clean, /*remove_dot_dot=*/true);
   return Clean.str().str();
 }
 

@@ -76,18 +76,15 @@ std::string tony::compileToBytes(Session &S, StringRef Folder) {
   // records.
   Diagnostics Warnings = M.Warnings;
   readAhead(B);
-  StoredFiles Tables = B.Code.storedFiles();
+
   Node Record = makeRecord(S.Memory, B.Code.Tree, Warnings);
 
   ContainerWriter Out;
   Out.add(SectionKind::Root,
           relativePath(S.Run.World.realPath(Folder), realRoot(S, Root)));
   addOptions(Out, S, Root, Read.BuildFile);
-  if (!Tables.profiles().empty())
-    Out.add(SectionKind::Folder, "profiles");
-  for (Entry Walked : Tables.folders().entries())
-    for (Node Name : FolderListing{Walked.Value}.folders())
-      Out.add(SectionKind::Folder, joinPath(Walked.name(), Name.getString()));
+  forEachStoredFolder(
+      B.Code, [&](StringRef Name) { Out.add(SectionKind::Folder, Name); });
   std::vector<StoredText> Texts;
   for (const SourceFile *File : S.Sources.files()) {
     bool IsFile = !startsWith(File->Name, "<") || !endsWith(File->Name, ">");

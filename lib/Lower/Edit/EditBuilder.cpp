@@ -126,6 +126,16 @@ bool EditBuilder::hasEvalTag(Node N) const {
          M.Run.Natives.firstTag(TagContext::Eval, N.tag());
 }
 
+StringRef EditBuilder::earlyTagOf(Node N) const {
+  if (!N.isObject() || !hasEvalTag(N))
+    return "";
+  EvalChain::Link Last = EvalChain(M.Run.Natives, N).Links.back();
+  return Last.Tag->has(TagInfo::ExpandsEarly) &&
+                 endsWith(N.tag(), Last.Written.Text)
+             ? Last.Written.Text
+             : "";
+}
+
 bool EditBuilder::isPlain(Term T) const {
   // Any tag may need a check or a warning.
   if (T.N.has(Node::HasTags) || hasMarkers(T))
@@ -140,7 +150,8 @@ bool EditBuilder::isPlain(Term T) const {
 bool EditBuilder::isComputed(Term T, EvalTags Tags) const {
   if (Tags == EvalTags::Run && hasEvalTag(T.N))
     return T.N.isString() || !EvalChain(M.Run.Natives, T.N).isTrivial();
-  return hasMarkers(T) && wholeMarker(T.N.getString());
+  return (hasMarkers(T) && wholeMarker(T.N.getString())) ||
+         !earlyTagOf(T.N).empty();
 }
 
 Node EditBuilder::tagCarrier(StringRef Tag, SourceLoc Loc) {
@@ -236,6 +247,37 @@ Operand EditBuilder::emitContainer(FunctionBuilder &Into, Term T,
   return Value;
 }
 
+/// What a loop gives is data, so an operator in it could not run.
+static void refuseOperators(const Registry &Tags, Node N) {
+  checkStack();
+  for (size_t I = 0; N.isContainer() && N.has(Node::HasTags) && I != N.size();
+       ++I) {
+    Node Child = childAt(N, I);
+    for (StringRef Rest = Child.tag(); !Rest.empty();)
+      if (Tags.isOperator(Tags.takeLabel(Rest).Name))
+        fail(Child.tagRange(), "'!for' gives values, so it can hold no "
+                               "operator; 'each:' repeats a whole patch");
+    refuseOperators(Tags, Child);
+  }
+}
+
+Operand EditBuilder::emitEarlyTag(FunctionBuilder &Into, Term T,
+                                  EvalTags Tags) {
+  refuseOperators(M.Run.Natives, T.N);
+  Operand Nothing = Into.constant(Node());
+  if (Tags == EvalTags::Run)
+    return lowerChain(Into, T.N, Nothing);
+  StringRef Own = earlyTagOf(T.N), Rest = T.N.tag().drop_back(Own.size());
+  SourceLoc Loc = T.N.tagRange().Loc;
+  Operand Value =
+      lowerChain(Into, T.N.withTag(M.Memory, Own, Loc + Rest.size()), Nothing);
+  if (Rest.empty())
+    return Value;
+  return Into.call("label", Loc,
+                   {Into.call("scanned", Loc, Value),
+                    Into.constant(tagCarrier(Rest.drop_back(), Loc))});
+}
+
 Operand EditBuilder::emitData(FunctionBuilder &Into, Term T, EvalTags Tags) {
   T = resolve(T);
   // What a patch puts in a document has been scanned, and must not be again.
@@ -243,6 +285,8 @@ Operand EditBuilder::emitData(FunctionBuilder &Into, Term T, EvalTags Tags) {
   if (isPlain(T))
     return Into.constant(T.N.with(Scanned));
 
+  if (!earlyTagOf(T.N).empty())
+    return emitEarlyTag(Into, T, Tags);
   bool Evaluates = Tags != EvalTags::Keep && hasEvalTag(T.N);
   if (Evaluates)
     T.Live = EvalChain(M.Run.Natives, T.N).makesLive(T.Live);
@@ -289,7 +333,10 @@ Operand EditBuilder::compileLater(const OperatorUse &Use, StringRef Compiler) {
           : EvalTags::Run;
   std::string Chain = Use.Self.Text.str();
   appendLabels(Chain, Tags == EvalTags::Keep
-                          ? Use.Arg.N.tag().str()
+                          ? Use.Arg.N.tag()
+                                .drop_back(earlyTagOf(Use.Arg.N).size())
+                                .rtrim('.')
+                                .str()
                           : EvalChain(M.Run.Natives, Use.Arg.N).DataLabels);
   Node Carrier =
       Node::null().withTag(M.Memory, M.Memory.save(Chain), Use.Range.Loc);

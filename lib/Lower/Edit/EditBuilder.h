@@ -113,6 +113,8 @@ public:
   bool isPlain(Term T) const;
   bool hasMarkers(Term T) const;
   bool hasEvalTag(Node N) const;
+  /// The last label of \p N, if it is a tag that is expanded with the markers.
+  StringRef earlyTagOf(Node N) const;
   /// Whether even the kind of \p T is unknown until something runs.
   bool isComputed(Term T, EvalTags Tags) const;
 
@@ -157,6 +159,7 @@ private:
   Operand patchChild(Term Patch, Operand Parent, Operand Key);
 
   std::optional<Term> lookUp(Term From, StringRef Name, SourceRange Range);
+  Operand emitEarlyTag(FunctionBuilder &Into, Term T, EvalTags Tags);
   Operand emitString(FunctionBuilder &Into, Term T, EvalTags Tags);
   Operand emitContainer(FunctionBuilder &Into, Term T, EvalTags Tags);
 

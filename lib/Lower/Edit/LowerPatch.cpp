@@ -115,6 +115,8 @@ Operand EditBuilder::patch(Term Patch, Operand Old) {
         addLabels(Result, Site.Trailing.tag(), Site.Trailing.tagRange().Loc);
     return addLabels(Result, Labels, TagLoc);
   }
+  if (!Labels.empty() && earlyTagOf(Patch.N) == Labels)
+    return op("merge", TagLoc, Old, data(Patch, EvalTags::Land));
   // A scalar's tag lands with it, and so does a tag that keeps all below as it
   // is.
   if (Chain.textKind() == TagInfo::Untouched ||

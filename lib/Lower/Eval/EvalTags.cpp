@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "InputTags.h"
+#include "tony/IR/NodeBuilder.h"
 #include "tony/IR/ValueLints.h"
 #include "tony/Lower/Eval.h"
 #include "tony/Lower/Expression.h"
@@ -134,6 +135,18 @@ static Node toBase64(Machine &M, ArrayRef<Node> Args) {
   return M.makeString(encodeBase64(Bytes));
 }
 
+static Node eachToBase64(Machine &M, ArrayRef<Node> Args) {
+  return mapChildren(M.Memory, Args[0],
+                     [&](Node Text, size_t) { return toBase64(M, Text); });
+}
+
+static Operand lowerToBase64(EvalSite &S) {
+  const TagInfo *Inner = S.B.M.Run.Natives.findTag(TagContext::Eval, S.Inner);
+  return S.call(Inner && Inner->has(TagInfo::GivesTexts) ? "b64enc(each)"
+                                                         : "b64enc",
+                S.Input);
+}
+
 void tony::addEvalTags(Registry &R) {
   constexpr uint8_t Compiles = NativeInfo::RunsCode | NativeInfo::Placed;
   static constexpr NativeInfo Natives[] = {
@@ -141,6 +154,8 @@ void tony::addEvalTags(Registry &R) {
       {"script", 1, 1, runScript, Compiles},
       {"script(string)", 1, 1, scriptString},
       {"script(value)", 1, 1, scriptValue, NativeInfo::Impure},
+      {"b64enc", 1, 1, toBase64},
+      {"b64enc(each)", 1, 1, eachToBase64},
       {"tostring", 1, 1, toString},
       {"tostring(yaml)", 1, 1, toYAML},
       {"tostring(json)", 1, 1, toJSON},
@@ -177,10 +192,12 @@ void tony::addEvalTags(Registry &R) {
        .Usage = " TEXT",
        .Help = "encode TEXT as Base64",
        .GivesScalar = true,
-       .Run = toBase64},
+       .LowerEval = lowerToBase64},
   };
   R.add(Vocabulary::Tag, Natives);
   R.add(Tags);
   addInputTags(R);
+  addMappingTags(R);
+  addForTag(R);
   R.CompileWaiting = compileWaiting;
 }

@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "InputTags.h"
+#include "tony/IR/NodeBuilder.h"
 #include "tony/IR/NodeUtils.h"
 #include "tony/Lower/Eval.h"
 #include "tony/Lower/Expression.h"
@@ -117,13 +118,22 @@ static Node readOSEnv(Machine &M, ArrayRef<Node> Args) {
   StringRef Name = textOperand(Args[0], "osenv").trim();
   StringRef Value =
       M.Memory.save(readVariable(M, Name, "'!osenv'").value_or(""));
+  if (Value.empty() && !Args[2].isNull())
+    fail("the variable " + Args[2].getString() +
+         " is required, but is not set or is empty");
   return Args[1].getBool() ? Node::string(Value)
                            : requireUTF8(Value, "the variable");
 }
 
 static Operand lowerOSEnv(EvalSite &S) {
+  Node Required;
+  if (!S.option({"required"}).empty())
+    Required = makeString(
+        S.B.M.Memory,
+        quoteWritten(S.Inner.empty() ? S.Source : Node(), "of '!osenv'"));
   return S.call("osenv",
-                {S.Input, S.B.constant(Node::boolean(S.Outer == "b64enc"))});
+                {S.Input, S.B.constant(Node::boolean(S.Outer == "b64enc")),
+                 S.B.constant(Required)});
 }
 
 void tony::addInputTags(Registry &R) {
@@ -133,7 +143,7 @@ void tony::addInputTags(Registry &R) {
   };
   static constexpr NativeInfo Exec[] = {{"exec", 3, 3, runExec, 0, ExecEffect}};
   static constexpr NativeInfo OSEnv[] = {
-      {"osenv", 2, 2, readOSEnv, 0, OSEnvEffect}};
+      {"osenv", 3, 3, readOSEnv, 0, OSEnvEffect}};
   static constexpr TagInfo Tags[] = {
       {.Name = "file",
        .Usage = " PATH|URL",
@@ -148,8 +158,9 @@ void tony::addInputTags(Registry &R) {
        .Natives = Exec,
        .LowerEval = lowerExec},
       {.Name = "osenv",
-       .Usage = " NAME",
-       .Help = "a variable of the process environment, or \"\"",
+       .Usage = "(required) NAME",
+       .Help = "a variable of the process environment, or \"\" unless required",
+       .MaxArgs = 1,
        .Natives = OSEnv,
        .LowerEval = lowerOSEnv},
   };

@@ -10,6 +10,11 @@ namespace tony {
 /// Enters `!file`, `!exec` and `!osenv`.
 void addInputTags(Registry &R);
 
+/// Enters `!files` and `!dotenv`.
+void addMappingTags(Registry &R);
+
+void addForTag(Registry &R);
+
 } // namespace tony
 
 #endif // TONY_LIB_LOWER_EVAL_INPUTTAGS_H

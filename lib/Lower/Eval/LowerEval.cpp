@@ -113,6 +113,9 @@ Operand tony::lowerChain(FunctionBuilder &B, Node N, Operand Input,
 static bool givesScalar(Node N, const EvalChain &Chain) {
   if (Chain.isTrivial())
     return N.isString() && !wholeMarker(N.getString());
+  if (Chain.Links.size() > 1 && Chain.Links[0].Tag->Name == "b64enc" &&
+      Chain.Links[1].Tag->has(TagInfo::GivesTexts))
+    return false;
   return Chain.Links[0].Tag->GivesScalar;
 }
 

@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "tony/Lower/Passes.h"
+#include "tony/VM/Bytecode.h"
 
 using namespace tony;
 
@@ -22,13 +23,24 @@ const NativeInfo *tony::nativeOf(const Op &O, const Registry &Natives) {
 
 unsigned tony::checkUnsafe(OpFunction &F, PassContext &Context) {
   unsigned Found = 0;
+  bool RunsConstants = false;
   for (const Op &O : F.Ops) {
     if (const NativeInfo *Native = nativeOf(O, Context.M.Run.Natives)) {
       F.Effects |= Native->Effects;
       Found += Native->Effects != 0;
+      RunsConstants |= Native->Traits & NativeInfo::RunsOperand;
+      if (Native->Traits & NativeInfo::ReadsSet)
+        F.Traits |= ReadsAllDocuments;
       if (Native->Traits & NativeInfo::Placed)
         F.Traits |= ReadsDocument;
     }
   }
+  for (Node Constant : F.Constants)
+    forEachFunction(Constant, [&](Node Function) {
+      CompiledFunction Inner(Function);
+      F.Traits |= Inner.traits() &
+                  (ReadsAllDocuments | (RunsConstants ? ReadsDocument : 0));
+      F.Effects |= RunsConstants ? Inner.effects() : 0;
+    });
   return Found;
 }

@@ -187,4 +187,6 @@ void builtins::addTemplateEncodings(Registry &R) {
       {"sha256sum", 1, 1, digest<llvm::SHA256>},
   };
   R.add(Vocabulary::Template, Functions);
+  R.add(Vocabulary::Expression,
+        NativeInfo{"sha256", 1, 1, digest<llvm::SHA256>});
 }
