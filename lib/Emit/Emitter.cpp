@@ -34,7 +34,8 @@ bool Emitter::keepsSpelling(Node Value, StringRef Spelling) const {
 void Emitter::writeConstant(Node Value) {
   Painted Scope(*this, Color::Constant);
   Node Spelling = Value.get(Node::Attachment::Spelling);
-  if (Spelling.isString() && keepsSpelling(Value, Spelling.getString()))
+  if (Spelling.isString() && !Spelling.empty() &&
+      keepsSpelling(Value, Spelling.getString()))
     return Out.put(Spelling.getString());
   switch (Value.kind()) {
   case Kind::Null:

@@ -24,6 +24,13 @@ bool LayoutWriter::isBlock(Node Value) const {
          (IsYAML || !Value.has(Node::Bracket));
 }
 
+/// Whether the tag of \p Value was read with nothing after it. Other readers of
+/// YAML would take an added `null` for that text.
+bool LayoutWriter::staysBare(Node Value) const {
+  Node Spelling = Value.get(Node::Attachment::Spelling);
+  return IsYAML && Value.isNull() && Spelling.isString() && Spelling.empty();
+}
+
 //===--- Comments ---------------------------------------------------------===//
 
 void LayoutWriter::writeComment(StringRef Text) {
@@ -69,12 +76,11 @@ void LayoutWriter::addHomelessComment(Node Value, CommentList &To) const {
 }
 
 /// Writes a dash with the comments around it.
-LayoutWriter::After LayoutWriter::writeCommentedDash(Node Element, bool IsFirst,
+LayoutWriter::After LayoutWriter::writeCommentedDash(Node Element,
                                                      size_t Column) {
-  if (IsFirst)
-    writeComments(commentsOf(Element, CommentPlace::Above), Column);
+  writeComments(commentsOf(Element, CommentPlace::Above), Column);
   Out.put('-');
-  CommentList Comments = commentsBefore(Element, /*WithAbove=*/!IsFirst);
+  CommentList Comments = commentsBefore(Element, /*WithAbove=*/false);
   addHomelessComment(Element, Comments);
   if (Comments.empty())
     return After::Dash;
@@ -125,7 +131,7 @@ void LayoutWriter::writeDashes(Node Array, size_t Column) {
       Out.putSpaces(Column);
     After Place = After::Dash;
     if (LLVM_UNLIKELY(KeepsComments))
-      Place = writeCommentedDash(Element, IsFirst, Column);
+      Place = writeCommentedDash(Element, Column);
     else
       Out.put('-');
     writeValue(Element, {Column, Place});
@@ -197,6 +203,12 @@ void LayoutWriter::writeValue(Node Value, const Spot &At) {
       return writeBlock(Value, At, Tagged);
     return writeBrackets(Value, At, Tagged);
   }
+  if (Tagged && staysBare(Value)) {
+    // A comma would be read as part of the tag.
+    if (At.Comma)
+      Out.put(' ');
+    return endLine(Value, At.Comma);
+  }
   if (Tagged || At.needsSpace())
     Out.put(' ');
   writeConstant(Value);
@@ -237,8 +249,11 @@ void LayoutWriter::writeWireObject(Node Object) {
 
 void LayoutWriter::writeWire(Node Value) {
   checkStack();
-  if (writeTag(Value, /*SpaceFirst=*/false))
+  if (writeTag(Value, /*SpaceFirst=*/false)) {
     Out.put(' ');
+    if (staysBare(Value))
+      return;
+  }
   if (Value.isArray())
     writeWireArray(Value);
   else if (Value.isObject())

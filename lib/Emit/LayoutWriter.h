@@ -72,12 +72,13 @@ private:
   // LayoutWriter.cpp.
   bool isEmpty(Node Collection) const;
   bool isBlock(Node Value) const;
+  bool staysBare(Node Value) const;
   void writeComment(StringRef Text);
   void writeComments(ArrayRef<Node> Comments, size_t Column);
   void writeBeside(Node Value);
   CommentList commentsBefore(Node Value, bool WithAbove) const;
   void addHomelessComment(Node Value, CommentList &To) const;
-  After writeCommentedDash(Node Element, bool IsFirst, size_t Column);
+  After writeCommentedDash(Node Element, size_t Column);
   bool writeVerbatim(Node Collection, size_t Column);
   void writeEntries(Node Object, size_t Column, bool InBrackets);
   void writeDashes(Node Array, size_t Column);

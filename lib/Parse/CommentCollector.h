@@ -23,7 +23,11 @@ public:
     Node Header;
   };
 
-  explicit CommentCollector(Arena &Memory) : Memory(Memory) {}
+  /// \p InUse makes isInUse() true from the start.
+  CommentCollector(Arena &Memory, bool InUse) : Memory(Memory), InUse(InUse) {}
+
+  /// Whether there has been a comment.
+  bool isInUse() const { return InUse; }
 
   void addOwnLine(Node Comment);
   void addLineEnd(Node Comment);
@@ -62,7 +66,7 @@ private:
   Node attachAll(Node Value, Node Above, const Lead &Comments);
 
   Arena &Memory;
-  bool InUse = false;
+  bool InUse;
   CommentList Waiting;
   Node LineEnd;
   /// Where LineEnd stood among the comments in Waiting.

@@ -1,6 +1,7 @@
 //===- Scanner.cpp - The cursor that the three readers share --------------===//
 
 #include "Scanner.h"
+#include "tony/Parse/Outline.h"
 #include "tony/Parse/Spelling.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -13,7 +14,8 @@ Scanner::Scanner(ReadJob &Job, Format Syntax)
       Begin(Job.File.Text.begin()), End(Job.File.Text.end()),
       Stop(Job.Part.end()), Origin(Job.File.Start),
       IsYAML(Syntax == Format::YAML), RegularFrom(P),
-      Tree(Memory, Job.Options.Max, Job.File.Secret), Comments(Memory),
+      Tree(Memory, Job.Options.Max, Job.File.Secret),
+      Comments(Memory, /*InUse=*/Job.Items != nullptr),
       FirstDocument(Job.Documents.size()) {}
 
 //===--- Lines ------------------------------------------------------------===//
@@ -32,6 +34,8 @@ void Scanner::readComment(bool OwnLine) {
   while (*P == 0 && P != End)
     P = scanPadded(P + 1, EndsComment);
   Job.SawComment = true;
+  if (Job.Items)
+    Job.Items->Comments[P - Begin] = Start - Begin;
   if (Job.Options.KeepComments) {
     while (!OwnLine && (Start[-1] == ' ' || Start[-1] == '\t'))
       --Start;
@@ -42,8 +46,11 @@ void Scanner::readComment(bool OwnLine) {
 
 /// Returns the start of the next line, past any comment at P.
 const char *Scanner::skipComment() {
-  if (*P == '#')
+  if (*P == '#') {
+    if (IsYAML && !isSeparator(P[-1]))
+      allowLoosely(P, "a comment needs a space before its '#'");
     readComment(/*OwnLine=*/false);
+  }
   return P == End ? End : P + 1;
 }
 
@@ -64,6 +71,27 @@ void Scanner::skipEmptyLines() {
     Indent = DocumentEnd;
 }
 
+void Scanner::allowLoosely(const char *At, const char *Rule) {
+  markIrregular(At);
+  if (Job.FirstLoose)
+    return;
+  Job.FirstLoose = At - Begin;
+  warn(Job.Warnings, {loc(At), 1},
+       Twine(Rule) + "; kubectl reads this, but not every YAML reader does");
+}
+
+//===--- Items ------------------------------------------------------------===//
+
+Node Scanner::noteItem(SourceLoc In, Node Value, Node Key, const char *Start,
+                       const char *ValueFrom, const char *To) {
+  if (Job.Items)
+    (In ? Job.Items->Collections[In.Offset] : Job.Items->Documents)
+        .push_back({Key, Value, size_t(Start - Begin),
+                    ValueFrom ? size_t(ValueFrom - Begin) : WrittenItem::None,
+                    size_t(To - Begin)});
+  return Value;
+}
+
 //===--- Documents --------------------------------------------------------===//
 
 std::optional<Scanner::Place> Scanner::startDocument() {
@@ -78,6 +106,7 @@ std::optional<Scanner::Place> Scanner::startDocument() {
   }
   Comments.demoteLineEnd();
   LeadingComments = Comments.waiting();
+  DocumentStart = P;
   return Indent == DocumentEnd ? std::nullopt : std::optional(Start);
 }
 
@@ -86,7 +115,9 @@ void Scanner::finishDocument(Node Root) {
     refuseTab();
     failExpected("the end of the document");
   }
-  Job.Documents.push_back(Comments.finishDocument(Root, LeadingComments));
+  Job.Documents.push_back(
+      noteItem({}, Comments.finishDocument(Root, LeadingComments),
+               Node::absent(), DocumentStart, DocumentStart, PreviousEnd));
 }
 
 /// Comments after the last `---` have no value of their own to go to.
@@ -243,7 +274,7 @@ StringRef Scanner::readBlockText(const char *Line, Column Margin,
   else if (Chomp == Chomping::Clip && Breaks && !Scratch.empty())
     Scratch.push_back('\n');
   startLine(Line);
-  PreviousEnd = TextEnd;
+  PreviousEnd = Chomp == Chomping::Keep ? Line : TextEnd;
   return Memory.save(Scratch);
 }
 
@@ -278,6 +309,8 @@ void Scanner::failExpected(const Twine &What, const Twine &Advice) const {
 }
 
 void Scanner::failNoColon(const char *Key) const {
+  if (startsWith(between(Key, P), "\u00a0"))
+    failAt(Key, "a no-break space cannot indent a line; use plain spaces");
   bool HasNoBreak = between(Key, P).contains(":\u00a0");
   fail(loc(Key), HasNoBreak ? "the ':' after this key is followed by a "
                               "no-break space; use a plain one"

@@ -34,9 +34,14 @@ struct ReadJob {
   Diagnostics &Warnings;
   SmallVectorImpl<Node> &Documents;
 
+  /// If this is set, the reader notes there where each item stands.
+  Outline *Items = nullptr;
+
   /// How far into the file the reader got, even if it failed.
   size_t Reached = 0;
   bool SawComment = false;
+  /// The offset of the first place that go-yaml reads and YAML forbids.
+  std::optional<size_t> FirstLoose;
 };
 
 void readTony(ReadJob &Job);
@@ -95,8 +100,7 @@ protected:
   /// Skips blanks, and says whether at most a comment is left on the line.
   bool atLineEnd() {
     skipBlanks();
-    return *P == '\n' || P == End ||
-           (*P == '#' && (!IsYAML || isSeparator(P[-1])));
+    return *P == '\n' || P == End || *P == '#';
   }
 
   /// Moves from the end of a line to the first token below it.
@@ -135,6 +139,34 @@ protected:
       failIndentation();
     return true;
   }
+
+  /// Warns, unless it has before, that YAML forbids what is at \p At.
+  void allowLoosely(const char *At, const char *Rule);
+
+  //===--- Items ----------------------------------------------------------===//
+
+  /// The start of an entry or an element, as in a WrittenItem.
+  struct ItemHead {
+    Node Key;
+    const char *Start, *ValueFrom;
+  };
+
+  /// Adds \p Value, which ends before \p To, to the collection \p In. One test
+  /// covers both its comments and the outline.
+  LLVM_ATTRIBUTE_ALWAYS_INLINE void addItem(const TreeBuilder::Open &In,
+                                            Node Value, Node Above,
+                                            const ItemHead &Head,
+                                            const char *To) {
+    if (LLVM_UNLIKELY(Comments.isInUse()))
+      Value = noteItem(In.Loc, Comments.finish(Value, Above), Head.Key,
+                       Head.Start, Head.ValueFrom, To);
+    Tree.add(Value);
+  }
+
+  /// Puts an item of the collection at \p In, or with no position a document,
+  /// in the outline if one is wanted. Returns \p Value.
+  Node noteItem(SourceLoc In, Node Value, Node Key, const char *Start,
+                const char *ValueFrom, const char *To);
 
   //===--- Documents ------------------------------------------------------===//
 
@@ -238,6 +270,7 @@ private:
   const size_t FirstDocument;
   /// How many comments stood above the first token of this document.
   size_t LeadingComments = 0;
+  const char *DocumentStart = nullptr;
 };
 
 } // namespace tony

@@ -126,7 +126,7 @@ static Node convert(Arena &A, Node Value, Kind Wanted, WrittenTag Tag) {
   return Value;
 }
 
-Node tony::applyTag(Arena &A, Node Value, WrittenTag Tag) {
+Node tony::applyTag(Arena &A, Node Value, WrittenTag Tag, bool IsLeftOut) {
   if (Tag.Text.empty())
     return Value.isContainer() ? Value : convert(A, Value, Kind::String, Tag);
   StringRef Chain = Tag.Text;
@@ -139,5 +139,7 @@ Node tony::applyTag(Arena &A, Node Value, WrittenTag Tag) {
     return convert(A, Value, Wanted, Tag);
   if (startsWith(Chain, "!") && Chain != "!merge" && Value.isString())
     Value = Value.without(Node::Plain);
+  if (IsLeftOut && !Chain.empty())
+    Value = Value.set(A, Node::Attachment::Spelling, Node::string(""));
   return Value.withTag(A, Chain, Tag.Loc);
 }

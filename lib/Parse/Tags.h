@@ -5,6 +5,7 @@
 
 #include "tony/IR/Diagnostic.h"
 #include "tony/IR/Node.h"
+#include "tony/Parse/Spelling.h"
 
 namespace tony {
 
@@ -21,9 +22,6 @@ struct WrittenTag {
   bool setsScalarKind() const;
 };
 
-/// Returns the end of the tag whose `!` is at \p Bang, in padded text.
-const char *findTagEnd(const char *Bang);
-
 /// Fails unless the text of \p Tag is a chain of labels.
 void checkChain(WrittenTag Tag);
 
@@ -35,7 +33,8 @@ void addTag(WrittenTag &Only, WrittenTag Tag);
 
 /// Returns \p Value under \p Tag, less the parts of the tag that only steer the
 /// reader.
-Node applyTag(Arena &A, Node Value, WrittenTag Tag);
+/// If the value \p IsLeftOut, it is a null whose spelling is empty.
+Node applyTag(Arena &A, Node Value, WrittenTag Tag, bool IsLeftOut = false);
 
 } // namespace tony
 

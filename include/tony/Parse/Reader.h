@@ -16,6 +16,8 @@
 
 namespace tony {
 
+struct Outline;
+
 struct ReadOptions {
   Limits Max;
   bool KeepComments = false;
@@ -32,6 +34,8 @@ struct FormatChoice {
   bool Named = false;
   /// Warn at the first place where the other reader would give another value.
   bool WarnIfAmbiguous = false;
+  /// The file is a source whose comments go to the output.
+  bool KeepsComments = false;
 
   static FormatChoice exactly(Format F) { return {F}; }
 
@@ -72,11 +76,17 @@ public:
   void readPart(const SourceFile &File, StringRef Part, FormatChoice Choice,
                 SmallVectorImpl<Node> &Documents);
 
+  /// As read(), and also says where each part of the file stands.
+  Outline readOutline(const SourceFile &File, FormatChoice Choice);
+
   /// Returns the only document of \p File, or Absent if it has none. A second
   /// one is an error.
   Node readOne(const SourceFile &File, FormatChoice Choice);
 
 private:
+  void readPart(const SourceFile &File, StringRef Part, FormatChoice Choice,
+                SmallVectorImpl<Node> &Documents, Outline *Items);
+
   SourceManager &Sources;
   Arena &Memory;
   Diagnostics &Warnings;

@@ -72,6 +72,9 @@ bool fitsBlockLiteral(StringRef Text);
 /// The flag of a string of which a reader knows that fitsBlockLiteral().
 constexpr uint32_t KnownBlockLiteral = Node::TextHint0;
 
+/// Returns the end of the tag whose `!` is at \p Bang, in padded text.
+const char *findTagEnd(const char *Bang);
+
 /// YAML limits the length of a key, so a longer one is written after `? `.
 constexpr size_t MaxImplicitKey = 1000;
 

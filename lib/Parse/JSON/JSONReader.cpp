@@ -36,7 +36,7 @@ private:
   Node readNumber();
   Node readWord(StringRef Word, Node Value);
   Node readCollection();
-  bool readKey(TreeBuilder::Open &Object);
+  bool readKey(TreeBuilder::Open &Object, ItemHead &Head);
 
   bool AsData;
   /// The bracket of the innermost open collection.
@@ -104,14 +104,16 @@ Node JSONReader::readWord(StringRef Word, Node Value) {
   return Value;
 }
 
-bool JSONReader::readKey(TreeBuilder::Open &Object) {
-  skipSpace();
+bool JSONReader::readKey(TreeBuilder::Open &Object, ItemHead &Head) {
   Node Key = *P == '"' ? readString() : expected("a key in double quotes");
   if (Key.isAbsent())
     return false;
   AsData ? Tree.add(Key) : Tree.addKey(Object, Key);
-  if (consume(':'))
+  if (consume(':')) {
+    Head.Key = Key;
+    Head.ValueFrom = P;
     return true;
+  }
   if (!AsData && P != End && !atMarker())
     fail(Key.loc(), "expected ':' after this key");
   return !expected("':'").isAbsent();
@@ -126,10 +128,13 @@ Node JSONReader::readCollection() {
   const char *Outer = std::exchange(Opener, P++);
   if (!consume(Closer)) {
     do {
-      Node Value = !IsObject || readKey(Items) ? readValue() : Node::absent();
+      skipSpace();
+      ItemHead Head{Node::absent(), P, P};
+      Node Value =
+          !IsObject || readKey(Items, Head) ? readValue() : Node::absent();
       if (Value.isAbsent())
         return Value;
-      Tree.add(Value);
+      addItem(Items, Value, Node(), Head, P);
     } while (consume(','));
     if (!consume(Closer))
       return expected(IsObject ? "',' or '}'" : "',' or ']'");
@@ -166,10 +171,12 @@ void JSONReader::readStream() {
       P += 3;
       continue;
     }
+    const char *Start = P;
     Node Value = readValue();
     if (!Value.isContainer() && !isSeparator(*P))
       expected("white space after a value");
-    Job.Documents.push_back(Value);
+    Job.Documents.push_back(
+        noteItem({}, Value, Node::absent(), Start, Start, P));
   }
 }
 

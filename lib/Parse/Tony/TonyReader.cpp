@@ -252,6 +252,7 @@ Node TonyReader::readBlockValue(const Owner &Of) {
   // The value's column is that of a tag on its line.
   const char *Start = nullptr;
   Node Value;
+  bool IsLeftOut = true;
   while (true) {
     if (atLineEnd()) {
       Value = Node::null(loc(P));
@@ -267,11 +268,13 @@ Node TonyReader::readBlockValue(const Owner &Of) {
     Start = Start ? Start : P;
     if (*P != '!') {
       Value = readContent(Of, Start, OwnLine, Tag);
+      IsLeftOut = false;
       break;
     }
     addTag(Tag, readTag());
   }
-  return Comments.finish(Tag ? applyTag(Memory, Value, Tag) : Value, Lead);
+  return Comments.finish(Tag ? applyTag(Memory, Value, Tag, IsLeftOut) : Value,
+                         Lead);
 }
 
 /// Reads the value at P, which with its tag starts at \p Start.
@@ -315,9 +318,10 @@ Node TonyReader::readBlockArray(Column Own, Column Normal) {
   TreeBuilder::Open Array = Tree.open(loc(P));
   do {
     Node Above = Comments.takeWaiting();
+    ItemHead Head{Node::absent(), P, P + 1};
     ++P;
     Node Value = readBlockValue({Place::Dash, Own, Own, Normal});
-    Tree.add(Comments.finish(Value, Above));
+    addItem(Array, Value, Above, Head, PreviousEnd);
   } while (staysIn(Own) && atDash());
   return Tree.closeArray(Array);
 }
@@ -326,9 +330,10 @@ Node TonyReader::readBlockObject(Word &Key, Column Own, Column Normal) {
   TreeBuilder::Open Object = Tree.open(loc(Key.Start));
   while (true) {
     Node Above = Comments.takeWaiting();
-    Tree.addKey(Object, keyOf(Key));
+    ItemHead Head{keyOf(Key), Key.Start, P};
+    Tree.addKey(Object, Head.Key);
     Node Value = readBlockValue({Place::Key, Own, Own, Normal});
-    Tree.add(Comments.finish(Value, Above));
+    addItem(Object, Value, Above, Head, PreviousEnd);
     if (!staysIn(Own))
       return Tree.closeObject(Object);
     if (*P == '!')
@@ -342,9 +347,11 @@ Node TonyReader::readBlockObject(Word &Key, Column Own, Column Normal) {
 /// The `b: 1` of `a: b: 1`.
 Node TonyReader::readInlineObject(Word Key, const Owner &Of) {
   TreeBuilder::Open Object = Tree.open(loc(Key.Start));
-  Tree.addKey(Object, keyOf(Key));
-  Tree.add(readBlockValue(
-      {Place::Key, Of.Bound, Key.Start - LineStart, Of.normalInside()}));
+  ItemHead Head{keyOf(Key), Key.Start, P};
+  Tree.addKey(Object, Head.Key);
+  Node Value = readBlockValue(
+      {Place::Key, Of.Bound, Key.Start - LineStart, Of.normalInside()});
+  addItem(Object, Value, Node(), Head, PreviousEnd);
   return Tree.closeObject(Object);
 }
 
@@ -363,7 +370,8 @@ Node TonyReader::readBracketValue(const char *Opener, bool HasValue) {
   for (; *P == '!'; skipSpaceIn(Opener))
     addTag(Tag, readTag());
   Node Value = Node::null(loc(P));
-  if (HasValue && *P != ',' && *P != ']' && *P != '}') {
+  HasValue &= *P != ',' && *P != ']' && *P != '}';
+  if (HasValue) {
     Comments.demoteLineEnd();
     if (isOpener(*P))
       Value = readBrackets();
@@ -372,7 +380,7 @@ Node TonyReader::readBracketValue(const char *Opener, bool HasValue) {
     else
       Value = valueOf(readWord("a value"), Tag);
   }
-  return Tag ? applyTag(Memory, Value, Tag) : Value;
+  return Tag ? applyTag(Memory, Value, Tag, !HasValue) : Value;
 }
 
 Node TonyReader::readBrackets() {
@@ -387,21 +395,25 @@ Node TonyReader::readBrackets() {
                    *P == ':' ? "; put an entry in braces of its own" : "");
     Node Above = Comments.takeWaiting();
     bool HasValue = true;
+    ItemHead Head{Node::absent(), P, P};
     if (IsObject) {
       if (*P == '!')
         fail(loc(P), "a key cannot have a tag; put it after the key");
-      Tree.addKey(Items, keyOf(readWord("a key", /*IsKeyInBraces=*/true)));
+      Head.Key = keyOf(readWord("a key", /*IsKeyInBraces=*/true));
+      Tree.addKey(Items, Head.Key);
       skipSpaceIn(Opener);
       HasValue = consumeColon();
+      Head.ValueFrom = HasValue ? P : nullptr;
       skipSpaceIn(Opener);
     }
     Node Value = readBracketValue(Opener, HasValue);
+    const char *ValueEnd = P;
     skipSpaceIn(Opener);
     if (*P == ',') {
       ++P;
       skipSpaceIn(Opener);
     }
-    Tree.add(Comments.finish(Value, Above));
+    addItem(Items, Value, Above, Head, ValueEnd);
   }
   ++P;
   return (IsObject ? Tree.closeObject(Items) : Tree.closeArray(Items))

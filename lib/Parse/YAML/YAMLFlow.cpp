@@ -61,7 +61,8 @@ void YAMLReader::readProperty(Properties &Into) {
 
 Node YAMLReader::finish(Node Value, Properties With) {
   if (With.Tag)
-    Value = applyTag(Memory, Value, With.Tag);
+    Value = applyTag(Memory, Value, With.Tag,
+                     /*IsLeftOut=*/Value.isNull() && !Value.has(Node::Plain));
   if (With.Anchor)
     Anchored.close(With.Anchor, Value);
   return Value;
@@ -100,13 +101,8 @@ void YAMLReader::skipSpaceIn(const Flow &In) {
   nextLine();
   if (Indent == DocumentEnd)
     failUnclosed(In.Opener);
-  if (Indent + (*P == ']' || *P == '}') > In.Bound)
-    return;
-  refuseTab();
-  Failure Error(loc(P), "a line inside brackets must be indented further than "
-                        "their key or dash");
-  Error.note({loc(In.Opener), 1}, "this bracket is still open");
-  throw Failure(std::move(Error));
+  if (Indent + (*P == ']' || *P == '}') <= In.Bound)
+    allowOutdented(In.Opener);
 }
 
 /// Reads a node, which may be empty, and the space after it.
@@ -133,15 +129,13 @@ Node YAMLReader::readFlowValue(const Flow &In) {
   return readFlowNode(In);
 }
 
-/// Adds a key to \p Mapping, and returns its value.
-Node YAMLReader::readFlowEntry(const Flow &In, TreeBuilder::Open &Mapping) {
+Node YAMLReader::readFlowKey(const Flow &In) {
   if (isIndicator(P, '?')) {
     ++P;
     skipSpaceIn(In);
   }
   SourceLoc Loc = loc(P);
-  Tree.addKey(Mapping, makeKey(Memory, readFlowNode(In), Loc));
-  return readFlowValue(In);
+  return makeKey(Memory, readFlowNode(In), Loc);
 }
 
 /// An element that has a `?` or a colon is a mapping of that one entry.
@@ -149,7 +143,8 @@ Node YAMLReader::readFlowElement(const Flow &In) {
   const char *Start = P, *Line = LineStart;
   if (isIndicator(P, '?')) {
     TreeBuilder::Open Pair = Tree.open(loc(Start));
-    Tree.add(readFlowEntry(In, Pair));
+    Tree.addKey(Pair, readFlowKey(In));
+    Tree.add(readFlowValue(In));
     return Tree.closeObject(Pair).with(Node::Bracket);
   }
   Node First = readFlowNode(In);
@@ -174,16 +169,25 @@ Node YAMLReader::readFlowCollection(Column Bound) {
     if (*P == ',' || *P == ']' || *P == '}')
       failExpected(IsMapping ? "a key or '}'" : "a value or ']'");
     Node Above = Comments.takeWaiting();
-    Node Value = IsMapping ? readFlowEntry(In, Items) : readFlowElement(In);
+    ItemHead Head{Node::absent(), P, P};
+    if (IsMapping) {
+      Head.Key = readFlowKey(In);
+      Tree.addKey(Items, Head.Key);
+      Head.ValueFrom = *P == ':' ? P + 1 : nullptr;
+    }
+    Node Value = IsMapping ? readFlowValue(In) : readFlowElement(In);
+    const char *ValueEnd = P;
     if (*P == ',') {
       ++P;
       skipSpaceIn(In);
     } else if (*P != Closer) {
       failExpected(IsMapping ? "',' or '}'" : "',' or ']'");
     }
-    Tree.add(Comments.finish(Value, Above));
+    addItem(Items, Value, Above, Head, ValueEnd);
   }
   ++P;
+  if (LooseOpener == In.Opener)
+    LooseOpener = nullptr;
   return (IsMapping ? Tree.closeObject(Items) : Tree.closeArray(Items))
       .with(Node::Bracket);
 }

@@ -124,20 +124,24 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE Node YAMLReader::verbatim(const char *Start,
 /// P is at the colon of the first \p Key, or at its `?` if that is Absent.
 Node YAMLReader::readBlockMapping(Column Own, const char *Start, Node Key) {
   TreeBuilder::Open Mapping = Tree.open(Key.loc());
+  const char *KeyStart = Start;
   while (true) {
     Node Above = Comments.takeWaiting();
     Node Value;
+    const char *ValueFrom = nullptr;
     if (LLVM_UNLIKELY(Key.isAbsent())) {
-      Value = readExplicitEntry(Mapping, Own);
+      Value = readExplicitEntry(Mapping, Own, Key);
     } else {
       Tree.addKey(Mapping, Key);
+      ValueFrom = P + 1;
       Value = readKeyValue(Own);
     }
-    Tree.add(Comments.finish(Value, Above));
+    addItem(Mapping, Value, Above, {Key, KeyStart, ValueFrom}, PreviousEnd);
     if (!staysIn(Own))
       return Tree.closeObject(Mapping, verbatim(Start, Own));
     if (LLVM_UNLIKELY(LineStart != PreviousEnd))
       markIrregular(PreviousEnd);
+    KeyStart = P;
     Key = readKey(Own);
   }
 }
@@ -147,7 +151,10 @@ Node YAMLReader::readBlockSequence(Column Own) {
   TreeBuilder::Open Sequence = Tree.open(loc(Start));
   while (true) {
     Node Above = Comments.takeWaiting();
-    Tree.add(Comments.finish(readElement(Own), Above));
+    const char *Dash = P;
+    Node Value = readElement(Own);
+    addItem(Sequence, Value, Above, {Node::absent(), Dash, Dash + 1},
+            PreviousEnd);
     if (!staysIn(Own) || !isIndicator(P, '-'))
       return Tree.closeArray(Sequence, verbatim(Start, Own));
     if (LLVM_UNLIKELY(LineStart != PreviousEnd))
@@ -285,11 +292,14 @@ Node YAMLReader::readUncommonKey(Column Own) {
   return makeKey(Memory, finish(Key, With), loc(Token));
 }
 
-/// Adds the key after the `?` at P, and returns its value.
-Node YAMLReader::readExplicitEntry(TreeBuilder::Open &Mapping, Column Own) {
+/// Reads the key after the `?` at P into \p Key, adds it, and returns its
+/// value.
+Node YAMLReader::readExplicitEntry(TreeBuilder::Open &Mapping, Column Own,
+                                   Node &Key) {
   markIrregular(P++);
-  Node Key = readBlockValue(Own, Place::ExplicitKey);
-  Tree.addKey(Mapping, makeKey(Memory, Key, Key.loc()));
+  Key = readBlockValue(Own, Place::ExplicitKey);
+  Key = makeKey(Memory, Key, Key.loc());
+  Tree.addKey(Mapping, Key);
   if (!staysIn(Own) || !isIndicator(P, ':'))
     return Node::null(Key.loc());
   ++P;
@@ -357,15 +367,52 @@ void YAMLReader::readStream() {
   finishStream();
 }
 
+//===--- What kubectl reads, though YAML forbids it -----------------------===//
+
+/// P is at the first token of a line that goes on what \p Opener began.
+void YAMLReader::allowOutdented(const char *Opener) {
+  if (!LooseOpener) {
+    LooseOpener = Opener;
+    LooseLine = P;
+  }
+  allowLoosely(P, P != LineStart + Indent
+                      ? "a tab cannot indent a line"
+                      : "a line inside quotes or brackets must be indented "
+                        "further than their key or dash");
+}
+
+void YAMLReader::noteWhatIsOpen(Failure &Error) const {
+  if (!LooseOpener)
+    return;
+  bool IsBracket = *LooseOpener == '[' || *LooseOpener == '{';
+  if (Error.Range.Loc != loc(LooseOpener))
+    Error.note({loc(LooseOpener), 1}, IsBracket
+                                          ? "this bracket is still open"
+                                          : "this quote may not be closed");
+  Error.note(loc(LooseLine),
+             "this line is not indented enough to go on with it");
+}
+
+static void readWithNotes(ReadJob &Job) {
+  YAMLReader Stream(Job);
+  try {
+    Stream.readStream();
+  } catch (Failure &Error) {
+    Stream.noteWhatIsOpen(Error);
+    throw;
+  }
+}
+
 void tony::readYAML(ReadJob &Job) {
   if (!Job.Part.contains('\r'))
-    return YAMLReader(Job).readStream();
+    return readWithNotes(Job);
   // Only YAML takes a lone CR for a line break, so it reads its own copy.
   PaddedText Copy = Job.Memory.savePadded(Job.Part);
   std::replace(Copy.Data, Copy.Data + Copy.Size, '\r', '\n');
   SourceFile File{Job.File.Name, Copy.str(), Job.File.locOf(Job.Part.begin()),
                   Job.File.Secret};
-  ReadJob OfCopy{File,        File.Text,    Job.Memory,
-                 Job.Options, Job.Warnings, Job.Documents};
-  YAMLReader(OfCopy).readStream();
+  ReadJob OfCopy{File,         File.Text,     Job.Memory, Job.Options,
+                 Job.Warnings, Job.Documents, Job.Items};
+  readWithNotes(OfCopy);
+  Job.FirstLoose = OfCopy.FirstLoose;
 }

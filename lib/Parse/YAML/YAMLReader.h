@@ -26,6 +26,8 @@ public:
       : Scanner(Job, Format::YAML), Anchored(Tree, Job.Options.Max) {}
 
   void readStream();
+  /// Adds to \p Error the quote or bracket that may have been left open.
+  void noteWhatIsOpen(Failure &Error) const;
 
 private:
   /// The tag and anchor of a node. Either may be missing.
@@ -67,12 +69,13 @@ private:
   Node readBlockMapping(Column Own, const char *Start, Node Key);
   Node readKey(Column Own);
   Node readUncommonKey(Column Own);
-  Node readExplicitEntry(TreeBuilder::Open &Mapping, Column Own);
+  Node readExplicitEntry(TreeBuilder::Open &Mapping, Column Own, Node &Key);
   Column startCollection(const Layout &At, bool IsSequence);
   void checkSameLine(const Layout &At);
   Node verbatim(const char *Start, Column Own) const;
   bool atKeyColon();
   void endLine();
+  void allowOutdented(const char *Opener);
 
   // YAMLFlow.cpp: properties, aliases and flow style.
   bool atProperty() const { return *P == '!' || *P == '&'; }
@@ -84,7 +87,7 @@ private:
   Node readInlineNode(Column Bound, Properties With);
   Node readFlowCollection(Column Bound);
   Node readFlowElement(const Flow &In);
-  Node readFlowEntry(const Flow &In, TreeBuilder::Open &Mapping);
+  Node readFlowKey(const Flow &In);
   Node readFlowValue(const Flow &In);
   Node readFlowNode(const Flow &In);
   void skipSpaceIn(const Flow &In);
@@ -106,6 +109,9 @@ private:
   Column detectMargin(const char *Line, Column Bound);
   [[noreturn]] void failColon(const char *Start) const;
 
+  /// The quote or bracket that is open across a line which is not indented
+  /// enough, and that line's first token. It was more likely never closed.
+  const char *LooseOpener = nullptr, *LooseLine = nullptr;
   Anchors Anchored;
   /// The prefix that each `%TAG` handle of this document stands for.
   llvm::StringMap<StringRef> Handles;

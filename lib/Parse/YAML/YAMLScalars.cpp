@@ -9,6 +9,10 @@ using namespace tony;
 const char *YAMLReader::skipUnusualInPlain(const char *At) {
   if (isBOM(At))
     failAt(At, "a byte order mark can only come before a document");
+  // Web pages and chat programs put these in the place of indentation.
+  if (StringRef(At, 2) == "\u00a0" && skipSpaces(LineStart) == At)
+    warn(Job.Warnings, {loc(At), 2},
+         "this no-break space is text, not indentation; use plain spaces");
   return skipUnusual(At);
 }
 
@@ -108,11 +112,8 @@ void YAMLReader::foldQuoted(const char *Opener, Column Bound, bool Escaped) {
   }
   if (P == End || isMarker(LineStart))
     failUnclosed(Opener);
-  if (Indent <= Bound) {
-    Failure Error({loc(Opener), 1}, "this quote is not closed");
-    Error.note(loc(P), "this line is not indented enough to go on with it");
-    throw Failure(std::move(Error));
-  }
+  if (Indent <= Bound)
+    allowOutdented(Opener);
   if (Breaks == 1 && !Escaped)
     Scratch.push_back(' ');
   Scratch.append(Breaks - 1, '\n');
@@ -150,6 +151,10 @@ Node YAMLReader::readQuotedScalar(Column Bound) {
 
   StringRef Text = between(Run, P++);
   if (Run != Opener + 1) {
+    // Text straight after the quote shows that it was meant to open a string.
+    if (LooseOpener == Opener &&
+        (isSeparator(*P) || IsFlowIndicator(*P) || *P == '#'))
+      LooseOpener = nullptr;
     Scratch.append(Text);
     Text = Memory.save(Scratch);
   } else if (Quote != '"' || isBareInYAML(Text)) {
