@@ -1,1 +1,1 @@
-tony_add_library(Diff USES TonyIR PRIVATE TonyEmit)
+tony_add_library(Diff USES TonyIR PRIVATE TonyEmit TonyParse)

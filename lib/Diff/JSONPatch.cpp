@@ -30,6 +30,8 @@ struct Operation {
   Verb What = Add;
   Pointer Path, From;
   Node Value;
+  /// The operation as it was written.
+  Node Written;
 };
 
 struct Draft;
@@ -89,6 +91,7 @@ static Operation readOperation(Node Written) {
          didYouMean(Verb, Verbs));
 
   Operation Op{Operation::Verb(Known - Verbs), readPointer(Written, "path")};
+  Op.Written = Written;
   if (Op.What == Operation::Move || Op.What == Operation::Copy)
     Op.From = readPointer(Written, "from");
   else if (Op.What != Operation::Remove)
@@ -118,15 +121,18 @@ static std::optional<uint32_t> readNumber(StringRef Token) {
   return Number;
 }
 
-/// Returns the one of \p Places in an array that \p Token names.
-static size_t readIndex(StringRef Token, size_t Places) {
+/// Returns the place that \p Token names in an array of \p Size elements. One
+/// that \p Inserts may also name the end.
+static size_t readIndex(StringRef Token, size_t Size, bool Inserts = false) {
+  size_t Places = Size + Inserts;
   bool FromEnd = Token.consume_front("-");
   std::optional<uint32_t> Number = readNumber(Token);
   if (!Number && !(FromEnd && Token.empty()))
     fail("an array's index must be an integer with no leading zero");
   size_t Index = !Number ? Places : FromEnd ? Places - *Number : *Number;
   if (Index >= Places)
-    fail("an index is out of range");
+    fail("an index is out of range; the list has " + Twine(Size) +
+         (Size == 1 ? " element" : " elements"));
   return Index;
 }
 
@@ -294,8 +300,8 @@ void Patcher::put(const Pointer &Path, Slot New, bool MustExist) {
       (Parent.Value.isObject() && findKey(Parent, Token) != Node::NotFound)) {
     Now.Children[requireChild(Parent, Token, "path")] = New;
   } else if (Parent.Value.isArray()) {
-    size_t Index =
-        readIndex(Token == "-" ? "-1" : Token, Now.Children.size() + 1);
+    size_t Index = readIndex(Token == "-" ? "-1" : Token, Now.Children.size(),
+                             /*Inserts=*/true);
     Now.Children.insert(Now.Children.begin() + ptrdiff_t(Index), New);
   } else {
     bool IsInt =
@@ -350,9 +356,35 @@ void tony::checkJSONPatch(Node Operations) {
   forEachOperation(Operations, [](const Operation &) {});
 }
 
+/// Whether \p String stands in a source as it is, and so was not computed.
+static bool isWritten(Node String, const SourceManager &Sources) {
+  const SourceFile *File = Sources.fileOf(String.loc());
+  return File && !File->Secret &&
+         startsWith(File->Text.substr(String.loc().Offset - File->Start.Offset)
+                        .ltrim("\"'"),
+                    String.getString());
+}
+
+/// Names \p Op by its verb and its path, unless that was computed.
+static std::string nameOf(const Operation &Op, const SourceManager *Sources) {
+  Node Path = Op.Written.lookup("path");
+  std::string Name = Verbs[Op.What].str();
+  if (Sources && !Path.empty() && isWritten(Path, *Sources))
+    Name += " " + Path.getString().str();
+  return Name;
+}
+
 Node tony::applyJSONPatch(Arena &A, Node Target, Node Operations,
-                          uint64_t MaxCopied) {
+                          uint64_t MaxCopied, const SourceManager *Sources) {
   Patcher P(A, Target, MaxCopied);
-  forEachOperation(Operations, [&](const Operation &Op) { P.apply(Op); });
+  forEachOperation(Operations, [&](const Operation &Op) {
+    try {
+      P.apply(Op);
+    } catch (Failure &Error) {
+      Error.Message =
+          "in the step '" + nameOf(Op, Sources) + "', " + Error.Message;
+      throw;
+    }
+  });
   return P.finish();
 }

@@ -11,8 +11,10 @@
 #include "tony/Diff/Alignment.h"
 #include "tony/IR/Diagnostic.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringMap.h"
 
+#include <cstring>
 #include <optional>
 
 using namespace tony;
@@ -170,8 +172,31 @@ static Node makeEdit(Arena &A, const Hunk &H, StringRef Old, StringRef New) {
   return makeReplacement(A, makeString(A, Old), makeString(A, New));
 }
 
+/// Whether two long strings have hardly a run of bytes in common, as a key and
+/// its successor do. Aligning those would take long, and find nothing.
+static bool areUnrelated(StringRef From, StringRef To) {
+  constexpr size_t Long = 512, RunSize = 7;
+  size_t Shorter = std::min(From.size(), To.size());
+  if (Shorter < Long)
+    return false;
+  auto RunAt = [](StringRef Text, size_t At) {
+    uint64_t Run = 0;
+    std::memcpy(&Run, Text.data() + At, RunSize);
+    return Run;
+  };
+  llvm::DenseSet<uint64_t> Runs(From.size());
+  for (size_t At = 0; At + RunSize <= From.size(); ++At)
+    Runs.insert(RunAt(From, At));
+  size_t Shared = 0;
+  for (size_t At = 0; At + RunSize <= To.size(); ++At)
+    Shared += Runs.count(RunAt(To, At));
+  return Shared < Shorter / 16;
+}
+
 Node tony::findStringEdits(Arena &A, StringRef From, StringRef To,
                            bool ByLine) {
+  if (!ByLine && areUnrelated(From, To))
+    return Node::absent();
   auto Characters = [](StringRef Text) { return countUnits(Text, false); };
   size_t Allowed = std::min(Characters(From), Characters(To)) / 2;
   std::string Old = terminated(From, ByLine), New = terminated(To, ByLine);

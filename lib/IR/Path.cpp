@@ -20,6 +20,12 @@ std::optional<Path> tony::keyPathOf(StringRef Tag) {
   }
 }
 
+std::optional<Path> tony::stepKeyOf(Node List) {
+  if (findLabel(List.tag(), "key").Text.empty())
+    return Path::parse("name");
+  return keyPathOf(List.tag());
+}
+
 static bool hasText(Node Key, StringRef Text) {
   switch (Key.kind()) {
   case Kind::Null:
@@ -44,7 +50,7 @@ static bool hasText(Node Key, StringRef Text) {
 
 static size_t findKeyed(Node List, StringRef Text) {
   checkStack();
-  if (std::optional<Path> KeyPath = keyPathOf(List.tag()))
+  if (std::optional<Path> KeyPath = stepKeyOf(List))
     for (size_t I = 0; I != List.size(); ++I)
       if (hasText(KeyPath->find(List.elements()[I]), Text))
         return I;

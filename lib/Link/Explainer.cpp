@@ -9,6 +9,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "tony/Link/Explainer.h"
+#include "tony/Diff/Report.h"
+#include "tony/Diff/Secrecy.h"
 #include "tony/Emit/Writer.h"
 #include "tony/IR/NodeUtils.h"
 #include "tony/Link/Reachability.h"
@@ -25,9 +27,15 @@ static std::string pathText(ArrayRef<Node> Keys) {
   return Keys.empty() ? "$" : formatPath(Keys);
 }
 
-static std::string oneLine(Node N) {
+std::string Explainer::show(Node N) const {
   if (N.isAbsent())
     return N.hasTag() ? "!" + N.tag().str() : "!delete";
+  if (Hides == Hiding::Everything ||
+      (Hides == Hiding::Collections && N.isContainer()))
+    return (N.hasTag() ? "!" + N.tag().str() + " " : "") +
+           formatOnOneLine(hiddenValue());
+  if (N.isString())
+    return formatOnOneLine(N);
   std::string Line;
   llvm::raw_string_ostream OS(Line);
   printBriefly(OS, N);
@@ -35,7 +43,9 @@ static std::string oneLine(Node N) {
 }
 
 /// Says what became of \p E, or returns "" if there is nothing to say.
-static std::string remarkOn(const Event &E) {
+std::string Explainer::remarkOn(const Event &E) const {
+  if (E.Kind == Event::Patch && E.Given.isAbsent())
+    return "deletes it";
   bool NeverRan = E.Given.hasCode() &&
                   !E.Given.get(Node::Attachment::Code).isString() && !E.HasRun;
   if (E.Kind == Event::Layer) {
@@ -45,22 +55,33 @@ static std::string remarkOn(const Event &E) {
   }
   if (NeverRan && E.IsOverridden)
     return "replaced, so it never ran";
-  return equalNodes(E.Written, E.Given) ? "" : "gives " + oneLine(E.Given);
+  return Hides == Hiding::Everything || equalNodes(E.Written, E.Given)
+             ? ""
+             : "gives " + show(E.Given);
 }
 
 void Explainer::printEvent(const Event &E, ArrayRef<Node> Keys, bool IsRead) {
   std::string What = E.Kind == Event::Source ? "source" : "patch",
               Remark = remarkOn(E);
+  if (E.Rule)
+    Remark = "rule " + std::to_string(E.Rule) + " of !dive" +
+             (Remark.empty() ? "" : "; ") + Remark;
   if (E.Kind == Event::Layer)
     What = (E.Label.empty() ? "file" : E.Label.str()) + " sets " +
            pathText(Keys.drop_back(std::min<size_t>(E.Above, Keys.size())));
   llvm::raw_string_ostream(Text).indent(IsRead ? 4 : 2)
       << M.Run.Sources.describe(E.Written.tagRange().Loc) << ": " << What
-      << ": " << oneLine(E.Written)
-      << (Remark.empty() ? "" : "  (" + Remark + ")") << '\n';
-  if (!IsRead && E.Home &&
-      (E.HasRun || !E.IsOverridden || E.Kind == Event::Patch))
-    printReads(E);
+      << ": " << show(E.Written) << (Remark.empty() ? "" : "  (" + Remark + ")")
+      << '\n';
+  if (IsRead || !E.Home ||
+      (!E.HasRun && E.IsOverridden && E.Kind != Event::Patch))
+    return;
+  // A collection that is hidden may read a secret for another of its parts.
+  Hiding Outer = Hides;
+  if (Hides == Hiding::Collections && E.Written.isContainer())
+    Hides = Hiding::Everything;
+  printReads(E);
+  Hides = Outer;
 }
 
 void Explainer::printHistory(const Trail &To, bool IsRead) {
@@ -107,20 +128,63 @@ void Explainer::printReads(const Event &E) {
   });
 }
 
+/// Decides what the history at \p To may show, and returns that of \p Value.
+Node Explainer::hideSecrets(const Trail &To, Node Value) {
+  Secrecy Place = ShowSecrets ? Secrecy::none() : Secrecy();
+  for (size_t I = 0; I != To.Keys.size(); ++I)
+    Place = Place.at(To.Nodes[I]).under(To.Keys[I]);
+  Place = Place.at(To.Nodes.back());
+  Node Masked = Place.mask(M.Memory, Value);
+  // What is read to make a collection that holds a secret may be that secret.
+  bool HoldsSecret = Place.isHidden() || !Masked.isSame(Value) ||
+                     (Place.isInSecret() && To.Nodes.back().isContainer());
+  Hides = HoldsSecret          ? Hiding::Everything
+          : Place.isInSecret() ? Hiding::Collections
+                               : Hiding::Nothing;
+  return Masked;
+}
+
+/// \p Value is Absent if it was deleted.
 void Explainer::printValue(StringRef Heading, const Trail &To, Node Value) {
-  Text += Heading.str() + ": " + pathText(To.Keys) + " = " +
-          writeToString(Value, {.Syntax = Format::YAML, .Wire = true});
+  Value = hideSecrets(To, Value);
+  Text += Heading.str() + ": " + pathText(To.Keys);
+  if (Value.isAbsent())
+    Text += " is deleted\n";
+  else if (isHiddenValue(Value))
+    Text += " = " + formatOnOneLine(Value) + "\n";
+  else
+    Text +=
+        " = " + writeToString(Value, {.Syntax = Format::YAML, .Wire = true});
   printHistory(To, /*IsRead=*/false);
 }
 
-void Explainer::explain(StringRef Heading, Node Root) {
-  Wanted.forEach(Root, [&](Node Value, ArrayRef<Node> Keys) {
+bool Explainer::forEachTrail(Node Root,
+                             function_ref<void(const Trail &)> Visit) const {
+  bool Found = false;
+  Wanted.forEach(Root, [&](Node, ArrayRef<Node> Keys) {
     Trail To{{Keys.begin(), Keys.end()}, {Root}};
     for (Node Key : Keys)
       To.Nodes.push_back(childUnder(To.Nodes.back(), Key));
-    printValue(Heading, To, Value);
-    return true;
+    Visit(To);
+    return Found = true;
   });
+  return Found;
+}
+
+void Explainer::explain(StringRef Heading, Node Root) {
+  if ((Chooses && !Chooses(Root)) || forEachTrail(Root, [&](const Trail &To) {
+        printValue(Heading, To, To.Nodes.back());
+      }))
+    return;
+  // The last patch that found the path there is the one that removed it.
+  SmallVector<Event, 4> History = historyOf(Root);
+  for (const Event &E : llvm::reverse(History))
+    if (E.Kind == Event::Patch &&
+        forEachTrail(E.Replaced, [&](const Trail &To) {
+          printValue(Heading, To, Node::absent());
+          printEvent(removalBy(E, To.Keys), To.Keys, /*IsRead=*/false);
+        }))
+      return;
 }
 
 bool Explainer::namesOneValue() const {

@@ -57,7 +57,7 @@ static bool namesKey(Machine &M, const PathStep &Step, Node Key) {
 /// or null. Each key is read once, and none after the one that is wanted.
 static Cell *elementWithKey(Machine &M, Cell &C, const PathStep &Step) {
   Node List = shapeOf(M, C);
-  std::optional<Path> KeyPath = keyPathOf(List.tag());
+  std::optional<Path> KeyPath = stepKeyOf(List);
   if (!List.isArray() || !KeyPath)
     return nullptr;
   KeysRead &Read = M.local<KeysOfLists>()[&C];

@@ -174,12 +174,18 @@ static Node findWrittenAt(Node Tree, SourceLoc Loc) {
   return Found;
 }
 
+static bool hasLabel(Node N, StringRef Name) {
+  return !findLabel(N.tag(), Name).Text.empty();
+}
+
 /// Returns the part of \p Patch that gave \p Child, under \p Key. This chooses
 /// only the line to show, since the child is already known to have changed.
 static Node partOfPatch(Node Patch, Node Key, Node Child) {
-  if (!findLabel(Patch.tag(), "all").Text.empty())
+  if (hasLabel(Patch, "all"))
     return Patch.bare();
-  Node Part = childUnder(Patch, Key);
+  // The items of these are rules and steps, which stand for no position.
+  bool HasSteps = hasLabel(Patch, "dive") || hasLabel(Patch, "json-patch");
+  Node Part = HasSteps ? Node::absent() : childUnder(Patch, Key);
   if (std::optional<Path> KeyPath = keyPathOf(Patch.tag());
       KeyPath && Patch.isArray()) {
     Part = Node::absent();
@@ -190,6 +196,83 @@ static Node partOfPatch(Node Patch, Node Key, Node Child) {
   if (Part.isAbsent() && Patch.hasTag())
     Part = findWrittenAt(Patch, Child.loc());
   return Part.isAbsent() ? Patch : Part;
+}
+
+Node tony::afterRule(Arena &A, Node Result, unsigned Rule) {
+  if (Result.is(Kind::Merge))
+    return Result;
+  Events History = historyOf(Result);
+  History.push_back({.Kind = Event::Mark, .Rule = Rule});
+  return withHistory(A, Result, History);
+}
+
+/// Returns \p Whole, narrowed to the last rule of a `!dive` that changed \p
+/// After and, unless \p Key is Absent, could have changed that child.
+static Event narrowToRule(Event Whole, Node After, Node Key) {
+  if (Whole.Written.isArray() && hasLabel(Whole.Written, "dive"))
+    Whole.Dive = Whole.Written;
+  for (const Event &E : llvm::reverse(ownHistory(After))) {
+    if (E.Kind != Event::Mark || !Whole.Dive.isArray() ||
+        E.Rule > Whole.Dive.size())
+      break;
+    Node Patch = Whole.Dive.elements()[E.Rule - 1].lookup("patch");
+    if (!Patch.isAbsent() && (Key.isAbsent() || Patch.hasTag() ||
+                              !childUnder(Patch, Key).isAbsent())) {
+      Whole.Written = Patch;
+      Whole.Rule = E.Rule;
+      break;
+    }
+  }
+  return Whole;
+}
+
+/// Returns \p Whole, which gave \p After, narrowed to the part of its patch for
+/// \p Child, under \p Key.
+static Event narrow(const Event &Whole, Node After, Node Key, Node Child) {
+  Event Part = narrowToRule(Whole, After, Key);
+  Part.Written = partOfPatch(Part.Written, Key, Child);
+  return Part;
+}
+
+/// Returns the step of the JSON Patch \p Steps that takes away what lies at \p
+/// Keys, or \p Steps itself if none names that place.
+static Node findRemovingStep(Node Steps, ArrayRef<Node> Keys) {
+  auto Names = [](const PathStep &Step, Node Key) {
+    return Step.Name == (Key.isString() ? Key.getString().str()
+                                        : std::to_string(Key.getInt()));
+  };
+  for (Node Step : Steps.elements()) {
+    Node Verb = Step.lookup("op");
+    StringRef Name = Verb.isString() ? Verb.getString() : "";
+    Node Pointer = Step.lookup(Name == "move" ? "from" : "path");
+    if (!Pointer.isString() || Name == "test")
+      continue;
+    StringRef Text = Pointer.getString();
+    Path Place = Path::take(Text, PathSyntax::Pointer);
+    if (Place.steps().size() <= Keys.size() &&
+        std::equal(Place.steps().begin(), Place.steps().end(), Keys.begin(),
+                   Names))
+      return Step;
+  }
+  return Steps;
+}
+
+Event tony::removalBy(const Event &Patch, ArrayRef<Node> Keys) {
+  Event Part = Patch;
+  Part.Given = Node::absent();
+  for (Node Old = Patch.Replaced, New = Patch.Given; !Keys.empty();
+       Keys = Keys.drop_front()) {
+    if (Part.Written.isArray() && hasLabel(Part.Written, "json-patch")) {
+      Part.Written = findRemovingStep(Part.Written, Keys);
+      break;
+    }
+    if (hasLabel(Part.Written, "delete"))
+      break;
+    Old = childUnder(Old, Keys[0]);
+    Part = narrow(Part, New, Keys[0], Old);
+    New = childUnder(New, Keys[0]);
+  }
+  return Part;
 }
 
 /// Returns, for each child of \p After, the child of \p Before that it was.
@@ -241,19 +324,19 @@ Node tony::afterPatch(Arena &A, Node Before, Node After, const Event &Whole) {
                               Layer, Whole);
     });
 
-  Event Part = Whole;
   SmallVector<Node> Old = After.isContainer()
                               ? findPredecessors(Before, After, Whole.Written)
                               : SmallVector<Node>();
   Node Result = mapValues(A, After, [&](Node Child, size_t I) {
-    Part.Written = partOfPatch(Whole.Written, keyAt(After, I), Child);
-    return afterPatch(A, Old[I], Child, Part);
+    return afterPatch(A, Old[I], Child,
+                      narrow(Whole, After, keyAt(After, I), Child));
   });
 
   bool IsEdited = After.isContainer() && After.kind() == Before.kind() &&
                   After.loc() == Before.loc();
   Events History = IsEdited ? historyOf(Before) : overridden(historyOf(Before));
-  History.push_back(Whole);
+  History.push_back(narrowToRule(Whole, After, Node::absent()));
   History.back().Given = After;
+  History.back().Replaced = Before;
   return withHistory(A, Result, History);
 }

@@ -44,12 +44,15 @@ TEST_F(JSONPatch, Indices) {
   EXPECT_EQ(Add("-1"), "[a b x]");
   EXPECT_EQ(Add("-3"), "[x a b]");
   for (const char *Index : {"3", "-4", "-0"})
-    EXPECT_EQ(Add(Index), "2: an index is out of range") << Index;
+    EXPECT_EQ(Add(Index), "2: in the step 'add', an index is out of range; the "
+                          "list has 2 elements")
+        << Index;
   for (const char *Index : {"01", "-01", "", "+1", "1e0", "a"})
-    EXPECT_EQ(Add(Index),
-              "2: an array's index must be an integer with no leading zero");
+    EXPECT_EQ(Add(Index), "2: in the step 'add', an array's index must be an "
+                          "integer with no leading zero");
   EXPECT_EQ(patch("[a]", R"([{op: remove, path: "/-"}])"),
-            "2: an index is out of range");
+            "2: in the step 'remove', an index is out of range; the list has 1 "
+            "element");
 }
 
 TEST_F(JSONPatch, IntKeysNeverMixWithOthers) {
@@ -62,15 +65,16 @@ TEST_F(JSONPatch, IntKeysNeverMixWithOthers) {
 TEST_F(JSONPatch, TheWholeNode) {
   EXPECT_EQ(patch("1", R"([{op: remove, path: ""}])"), "nothing");
   EXPECT_EQ(patch("{a: 1}", R"([{op: move, from: "/a", path: ""}])"), "1");
-  EXPECT_EQ(patch("1", R"([{op: remove path: ""} {op: remove path: ""}])"),
-            "24: 'path' names a node that does not exist");
+  EXPECT_EQ(
+      patch("1", R"([{op: remove path: ""} {op: remove path: ""}])"),
+      "24: in the step 'remove', 'path' names a node that does not exist");
 }
 
 TEST_F(JSONPatch, TestComparesNumbersExactly) {
   StringRef Test = R"([{op: test, path: "", value: 9007199254740992.0}])";
   EXPECT_EQ(patch("9007199254740992", Test), "9007199254740992");
-  EXPECT_TRUE(
-      startsWith(patch("9007199254740993", Test), "2: the test failed"));
+  EXPECT_TRUE(startsWith(patch("9007199254740993", Test),
+                         "2: in the step 'test', the test failed"));
 }
 
 TEST_F(JSONPatch, MistakesThatNeedNoDocument) {

@@ -24,6 +24,13 @@ struct Hunk {
 std::vector<Hunk> alignSequences(ArrayRef<uint32_t> From, ArrayRef<uint32_t> To,
                                  size_t Budget = 200'000'000);
 
+/// The same, in time that is in proportion to the length of the two.
+inline std::vector<Hunk> alignQuickly(ArrayRef<uint32_t> From,
+                                      ArrayRef<uint32_t> To) {
+  constexpr size_t StepsPerUnit = 256;
+  return alignSequences(From, To, StepsPerUnit * (From.size() + To.size()));
+}
+
 } // namespace tony
 
 #endif // TONY_DIFF_ALIGNMENT_H

@@ -23,9 +23,11 @@ void checkJSONPatch(Node Operations);
 
 /// Returns \p Target patched, sharing all that did not change; Absent if the
 /// patch removes it. Fails at the operation that does not apply, or with which
-/// `copy` passes \p MaxCopied nodes.
+/// `copy` passes \p MaxCopied nodes. The error quotes the operation's path if
+/// that is written in \p Sources.
 Node applyJSONPatch(Arena &A, Node Target, Node Operations,
-                    uint64_t MaxCopied = Limits().Elements);
+                    uint64_t MaxCopied = Limits().Elements,
+                    const SourceManager *Sources = nullptr);
 
 } // namespace tony
 

@@ -76,6 +76,10 @@ private:
 /// so a malformed path counts as no label.
 std::optional<Path> keyPathOf(StringRef Tag);
 
+/// The path by which a `(key)` step tells the elements of \p List apart: that
+/// of its `key` label, or `name` if it has none.
+std::optional<Path> stepKeyOf(Node List);
+
 /// Visits the index of each child of \p Container that \p Step, which is not
 /// Descendants, names. This is for walks that must force children as they go.
 void forEachChild(const PathStep &Step, Node Container,

@@ -13,9 +13,14 @@ namespace tony {
 /// (VM/History.h).
 class Explainer {
 public:
-  Explainer(Machine &M, Path Wanted) : M(M), Wanted(std::move(Wanted)) {}
+  Explainer(Machine &M, Path Wanted, bool ShowSecrets)
+      : M(M), Wanted(std::move(Wanted)), ShowSecrets(ShowSecrets) {}
+
+  /// If this is set, only the documents for which it holds are explained.
+  function_ref<bool(Node)> Chooses;
 
   /// Explains each value that the path names in \p Root, which is finished.
+  /// If there is none, it explains those that a patch deleted.
   void explain(StringRef Heading, Node Root);
 
   /// Whether the path is made of plain keys and indices.
@@ -33,6 +38,12 @@ private:
     SmallVector<Node, 8> Keys, Nodes;
   };
 
+  /// Visits the trail to each value that the path names in \p Root. Returns
+  /// whether there is any.
+  bool forEachTrail(Node Root, function_ref<void(const Trail &)> Visit) const;
+  Node hideSecrets(const Trail &To, Node Value);
+  std::string show(Node N) const;
+  std::string remarkOn(const Event &E) const;
   void printValue(StringRef Heading, const Trail &To, Node Value);
   void printHistory(const Trail &To, bool IsRead);
   void printEvent(const Event &E, ArrayRef<Node> Keys, bool IsRead);
@@ -40,6 +51,12 @@ private:
 
   Machine &M;
   Path Wanted;
+  bool ShowSecrets;
+
+  /// What the steps of the value at hand may not show. Near a secret, any
+  /// collection may hold it, since a patch need not have the document's shape.
+  enum class Hiding : uint8_t { Nothing, Collections, Everything };
+  Hiding Hides = Hiding::Nothing;
 };
 
 } // namespace tony

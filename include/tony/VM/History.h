@@ -18,7 +18,8 @@ namespace tony {
 
 /// One thing that happened to a value.
 struct Event {
-  enum Form : uint8_t { Layer, Source, Patch };
+  /// A Mark is left by afterRule(), and lasts only until afterPatch().
+  enum Form : uint8_t { Layer, Source, Patch, Mark };
 
   Form Kind = Layer;
   /// What a layer is called, such as `env` or `base vpc`. It may be empty.
@@ -31,6 +32,12 @@ struct Event {
   Scope *Home = nullptr;
   bool HasRun = false;
   bool IsOverridden = false;
+  /// Of a patch: the node that was in this place before it, with its history.
+  Node Replaced = Node::absent();
+  /// Of a patch: the rules of the `!dive` that holds the written node, and
+  /// which of them that is, from 1.
+  Node Dive;
+  unsigned Rule = 0;
 };
 
 /// Returns the events of \p N, earliest first.
@@ -64,6 +71,13 @@ Node afterOperator(Arena &A, Node Waiting, Node Below, Node Result,
 /// The patch that \p Whole holds has turned \p Before into \p After. Only the
 /// nodes that it changed gain an event, each with its own part of the patch.
 Node afterPatch(Arena &A, Node Before, Node After, const Event &Whole);
+
+/// Notes for afterPatch() that the rule \p Rule of a `!dive` gave \p Result.
+Node afterRule(Arena &A, Node Result, unsigned Rule);
+
+/// Returns the event by which \p Patch, an event of a document, removed what
+/// lay under \p Keys in it.
+Event removalBy(const Event &Patch, ArrayRef<Node> Keys);
 
 } // namespace tony
 

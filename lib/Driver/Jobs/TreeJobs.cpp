@@ -1,14 +1,19 @@
 //===- TreeJobs.cpp - view, match, patch, diff, get and list --------------===//
 
 #include "Jobs/Dump.h"
+#include "Jobs/EditFiles.h"
 #include "Jobs/Jobs.h"
-#include "tony/Diff/Diff.h"
+#include "Jobs/Operand.h"
+#include "tony/Diff/Lineage.h"
 #include "tony/IR/Locating.h"
 #include "tony/IR/Path.h"
 #include "tony/Link/LinkPasses.h"
 #include "tony/Link/Settings.h"
 #include "tony/Lower/Edit.h"
+#include "tony/Parse/Comments.h"
 #include "tony/VM/Attempt.h"
+
+#include "llvm/ADT/StringExtras.h"
 
 using namespace tony;
 
@@ -21,15 +26,14 @@ public:
   int run();
 
 private:
-  Node readOperand(StringRef Argument, bool IsFile, StringRef What);
-  Node reverse(Node Diff);
   void compile(Node Operand, bool IsPatch);
   Node edit(Node Document);
   bool passes(Node N) { return Function.isNull() || edit(N).getBool(); }
 
   void follow(Node Document, const Path &Wanted);
-  int diff(ArrayRef<std::string> Files);
-  int write(bool Found);
+  Node patch(Node Document, const DocumentChoice &Chosen);
+  int processDocuments(ArrayRef<std::string> Files,
+                       function_ref<void(Node)> Process);
 
   Session &S;
   Machine &M;
@@ -41,28 +45,6 @@ private:
 };
 
 } // namespace
-
-Node TreeJob::readOperand(StringRef Argument, bool IsFile, StringRef What) {
-  const SourceFile &File = IsFile ? S.Files.openArgument(M, Argument)
-                                  : S.Files.openText(M, "<arg>", Argument);
-  bool IsYAML = (Opts.InputFormat ? Opts.InputFormat : Opts.DefaultFormat) ==
-                Format::YAML;
-  FormatChoice Choice = FormatChoice::forProgram(IsFile ? Argument : "");
-  if (IsYAML && !(IsFile && formatOfPath(Argument)))
-    Choice = FormatChoice::exactly(Format::YAML);
-  // Text on the command line is Tony by right, so it draws no warning.
-  Choice.WarnIfAmbiguous &= IsFile;
-  Node Operand = S.Files.reader(M).readOne(File, Choice);
-  if (Operand.isAbsent())
-    fail(File.Start, "the " + What + " is empty");
-  return Operand;
-}
-
-Node TreeJob::reverse(Node Diff) {
-  return reverseDiff(S.Memory, Diff, [&](StringRef Name) {
-    return S.Run.Natives.isOperator(Name);
-  });
-}
 
 void TreeJob::compile(Node Operand, bool IsPatch) {
   LiftedFunctions Markers;
@@ -89,38 +71,78 @@ void TreeJob::follow(Node Document, const Path &Wanted) {
   });
 }
 
-int TreeJob::write(bool Found) {
-  return S.Out.deliverDocuments(S.Out.plan(), Results) || !Found;
+Node TreeJob::patch(Node Document, const DocumentChoice &Chosen) {
+  if (!Chosen.chooses(Document))
+    return Document;
+  Node Result = edit(Document);
+  return Opts.Style.Comments || Opts.Review.InPlace
+             ? keepComments(S.Memory, Document, Result)
+             : Result;
 }
 
-int TreeJob::diff(ArrayRef<std::string> Files) {
-  if (Files.empty() || Files.size() > 2)
-    throw UsageFailure("diff takes one or two files");
-  Node Sides[2];
-  for (size_t I = 0; I != 2; ++I) {
-    StringRef Name = I < Files.size() ? StringRef(Files[I]) : "-";
-    const SourceFile &File = S.Files.openArgument(M, Name);
-    Sides[I] = S.Files.reader(M).readOne(File, S.Builds.choiceFor(Name));
-    if (Sides[I].isAbsent())
-      fail(File.Start,
-           "diff needs one document in each input, and this has none");
+/// Appends the comments of \p File, which holds no document.
+static void appendComments(const SourceFile &File, CommentList &Comments) {
+  for (StringRef Line : llvm::split(File.Text, '\n'))
+    if (size_t Start = Line.find('#'); Start != StringRef::npos)
+      Comments.push_back(Node::string(Line.substr(Start).rtrim()));
+}
+
+/// Returns the documents of \p Files. The comments of a file that has none go
+/// above the next document, or else below the last, or else to \p Left.
+static std::vector<Node>
+readWithComments(Session &S, ArrayRef<std::string> Files, CommentList &Left) {
+  std::string StandardInput = "-";
+  std::vector<Node> Documents;
+  Checkpoint Errors(S.Main);
+  for (const std::string &Path : Files.empty() ? StandardInput : Files) {
+    Errors.run([&] {
+      const SourceFile &File = S.Files.openArgument(S.Main, Path);
+      SmallVector<Node> Read;
+      S.Files.reader(S.Main).read(File, S.Builds.choiceFor(Path), Read);
+      if (Read.empty())
+        return appendComments(File, Left);
+      Read[0] = withComments(S.Memory, Read[0], CommentPlace::Above,
+                             std::exchange(Left, {}));
+      llvm::append_range(Documents, Read);
+    });
   }
-  Node Diff = diffNodes(S.Memory, Sides[0], Sides[1], [&](StringRef Name) {
-    return S.Run.Natives.isOperator(Name);
-  });
-  if (Diff.isAbsent())
-    return write(true);
-  if (S.Out.plan().Style.Syntax == Format::JSON || Opts.Style.DropTags)
-    fail("a diff is made of tags, so it cannot be written as JSON or without "
-         "them");
-  Results.push_back(Opts.Reverse ? reverse(Diff) : Diff);
-  return write(false);
+  Errors.pass();
+  if (!Documents.empty())
+    Documents.back() =
+        withComments(S.Memory, Documents.back(), CommentPlace::Below,
+                     std::exchange(Left, {}));
+  return Documents;
+}
+
+/// Has \p Process fill Results from the documents of \p Files, and writes them.
+int TreeJob::processDocuments(ArrayRef<std::string> Files,
+                              function_ref<void(Node)> Process) {
+  CommentList Left;
+  Checkpoint Errors(M);
+  for (Node Document : Opts.Style.Comments ? readWithComments(S, Files, Left)
+                                           : readDocuments(S.Builds, Files))
+    Errors.run([&] { Process(Document); });
+  Errors.pass();
+
+  OutputPlan Plan = S.Out.plan();
+  if (!Left.empty() && Plan.To != OutputPlan::Folder &&
+      Plan.Style.Syntax != Format::JSON && !Plan.Style.Wire) {
+    std::string Text;
+    for (Node Comment : Left)
+      Text.append(Comment.getString()).push_back('\n');
+    return S.Out.deliverText(Text);
+  }
+  bool Found =
+      !Results.empty() || Opts.Job == Verb::Patch || Opts.Job == Verb::View;
+  if (Opts.Job == Verb::List)
+    Results = {makeArray(S.Memory, Results)};
+  return S.Out.deliverDocuments(Plan, Results) || !Found;
 }
 
 int TreeJob::run() {
   ArrayRef<std::string> Files = Opts.Inputs;
   if (Opts.Job == Verb::Diff)
-    return diff(Files);
+    return runDiffJob(S);
   bool TakesPath = Opts.Job == Verb::Get || Opts.Job == Verb::List,
        IsPatch = Opts.Job == Verb::Patch;
   StringRef What = TakesPath ? "path" : IsPatch ? "patch" : "pattern";
@@ -137,16 +159,16 @@ int TreeJob::run() {
         fail("get names one node, so its path can have no wildcard; use list");
     });
     if (Opts.Condition)
-      Operand = readOperand(*Opts.Condition, false, "pattern");
+      Operand = readOperand(S, *Opts.Condition, false, "pattern");
   } else if (Opts.Job != Verb::View) {
-    Operand = readOperand(Files[0], Opts.OperandIsFile, What);
+    Operand = readOperand(S, Files[0], Opts.OperandIsFile, What);
   }
   Files = Files.drop_front(Opts.Job != Verb::View);
   if (Opts.Emit == EmitStage::IR)
     return Dump.printTrees(Operand.isAbsent() ? readDocuments(S.Builds, Files)
                                               : std::vector{Operand});
   if (!Operand.isAbsent())
-    compile(Opts.Reverse ? reverse(Operand) : Operand, IsPatch);
+    compile(Opts.Reverse ? reverseOperand(S, Operand) : Operand, IsPatch);
 
   Node Code = makeObject(S.Memory,
                          {{Node::string(IsPatch ? "patch" : "match"), Function},
@@ -165,23 +187,21 @@ int TreeJob::run() {
         M, Lifted,
         *S.Memory.create<Cell>(nullptr, &makeDocumentScope(M, *Environment)));
 
-  Checkpoint Errors(M);
-  for (Node Document : readDocuments(S.Builds, Files)) {
-    Errors.run([&] {
-      if (TakesPath)
-        follow(Document, Wanted);
-      else if (IsPatch)
-        Results.push_back(edit(Document));
-      else if (passes(Document))
-        Results.push_back(Opts.Trim ? trimToPattern(M, Document, Operand)
-                                    : Document);
-    });
+  if (IsPatch) {
+    DocumentChoice Chosen(S);
+    auto Patch = [&](Node Document) { return patch(Document, Chosen); };
+    if (Opts.Review.InPlace)
+      return editFiles(S, Files, Patch);
+    return processDocuments(
+        Files, [&](Node Document) { Results.push_back(Patch(Document)); });
   }
-  Errors.pass();
-  bool Found = !Results.empty() || IsPatch || Opts.Job == Verb::View;
-  if (Opts.Job == Verb::List)
-    Results = {makeArray(S.Memory, Results)};
-  return write(Found);
+  return processDocuments(Files, [&](Node Document) {
+    if (TakesPath)
+      follow(Document, Wanted);
+    else if (passes(Document))
+      Results.push_back(Opts.Trim ? trimToPattern(M, Document, Operand)
+                                  : Document);
+  });
 }
 
 int tony::runTreeJob(Session &S) { return TreeJob(S).run(); }

@@ -8,9 +8,9 @@
 namespace tony {
 
 /// Prints how \p Deliveries differ from what is in their places, and returns
-/// whether they do. With \p Prune, a stale file is a difference too.
+/// whether they do. Under -prune, a stale file is a difference too.
 bool reportDrift(Machine &M, FileCache &Files, ArrayRef<Delivery> Deliveries,
-                 bool Prune);
+                 const OutputOptions &Opts);
 
 } // namespace tony
 
