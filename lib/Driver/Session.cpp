@@ -28,7 +28,8 @@ static OutputOptions outputOptionsOf(const Options &Opts) {
           .Prune = Opts.Prune,
           .DepFile = Opts.DepFile,
           .DepTarget = Opts.DepTarget,
-          .FailsOnWarning = Opts.WarningsAreErrors && !Opts.NoWarnings};
+          .FailsOnWarning = Opts.WarningsAreErrors && !Opts.NoWarnings,
+          .ShowSecrets = Opts.Review.ShowSecrets};
 }
 
 Session::Session(const Options &Opts, Host &World, const Registry &Entries,
@@ -40,7 +41,7 @@ Session::Session(const Options &Opts, Host &World, const Registry &Entries,
                                                             : OwnSlots,
                                                         Opts.Max},
       Main(Run, Memory),
-      Files(Run, {Opts.Max, Opts.Style.Comments, Opts.UseYamlCpp}),
+      Files(Run, {Opts.Max, /*KeepComments=*/false, Opts.UseYamlCpp}),
       Threads(Main, threadsFor(Opts)), Builds{Main,
                                               Files,
                                               Threads,
@@ -49,6 +50,7 @@ Session::Session(const Options &Opts, Host &World, const Registry &Entries,
                                               Opts.Output,
                                               Opts.WarnUnmatched},
       Out(Main, Files, Threads, outputOptionsOf(Opts)) {
+  Builds.KeepsComments = Opts.Style.Comments;
   Run.Denied = Opts.Denied;
   Run.UseYamlCpp = Opts.UseYamlCpp;
   Run.Optimize = Opts.Optimize;

@@ -78,6 +78,9 @@ private:
 };
 
 void addStackFlags(FlagSet &Flags);
+void addReviewFlags(FlagSet &Flags, Verb Job);
+/// Refuses the ones of those that do not go with the other flags.
+void checkReviewFlags(FlagSet &Flags);
 
 } // namespace tony
 

@@ -257,6 +257,7 @@ void FlagSet::addVerbFlags(Verb Job) {
     flag("paths", "list the paths instead of the nodes", Opts.ListPaths);
   if (Job == Verb::Stack)
     addStackFlags(*this);
+  addReviewFlags(*this, Job);
 }
 
 //===--- Parsing ----------------------------------------------------------===//
@@ -308,6 +309,7 @@ void FlagSet::parse() {
     refuse("-s and -f cannot both be given");
   if (Opts.ListProfiles && Opts.ShowEnvironment)
     refuse("-l and -s cannot both be given");
+  checkReviewFlags(*this);
   if (Mistake)
     throw UsageFailure(*Mistake);
   if (!Opts.OutputFormat)

@@ -7,6 +7,7 @@
 #ifndef TONY_DRIVER_OPTIONS_H
 #define TONY_DRIVER_OPTIONS_H
 
+#include "tony/Driver/ReviewOptions.h"
 #include "tony/Emit/Writer.h"
 #include "tony/IR/Diagnostic.h"
 #include "tony/IR/Limits.h"
@@ -96,6 +97,7 @@ struct Options {
   bool Reverse = false;
   bool ListPaths = false;
   std::optional<std::string> Condition;
+  ReviewOptions Review;
 
   // `stack`.
   std::optional<std::string> StackName;

@@ -17,6 +17,9 @@ int runBuildJob(Session &S);
 /// `view`, `match`, `patch`, `diff`, `get` and `list`.
 int runTreeJob(Session &S);
 
+/// `diff` alone.
+int runDiffJob(Session &S);
+
 /// `stack`.
 int runStackJob(Session &S);
 

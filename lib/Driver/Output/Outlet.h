@@ -21,6 +21,7 @@ struct OutputOptions {
   bool Prune = false;
   std::string DepFile, DepTarget;
   bool FailsOnWarning = false;
+  bool ShowSecrets = false;
 };
 
 struct OutputPlan {
