@@ -274,6 +274,22 @@ llvm::Error tony::writeOutputFile(StringRef Path, ArrayRef<StringRef> Text) {
   return cannot("write", Path, replaceFile(Path, Text));
 }
 
+llvm::Error tony::replaceOutputFiles(ArrayRef<OutputFile> Files) {
+  DeferredSignals Signals;
+  SurvivableWrites Guard;
+  std::vector<StagedFile> Staged(Files.size());
+  if (llvm::Error Failed = forEachIndex(Files.size(), 1, [&](size_t I) {
+        return cannot(
+            "write", Files[I].Name,
+            Staged[I].stage(Files[I].Name, Files[I].Text, UnlockedPrefix));
+      }))
+    return Failed;
+  for (size_t I = 0; I != Files.size(); ++I)
+    if (llvm::Error Failed = Staged[I].commit())
+      return cannot("write", Files[I].Name, std::move(Failed));
+  return llvm::Error::success();
+}
+
 llvm::Error tony::writeOutputFolder(StringRef Folder,
                                     ArrayRef<OutputFile> Files,
                                     const FolderOptions &Options) {

@@ -40,6 +40,9 @@ llvm::Error writeStandardOutput(ArrayRef<StringRef> Text);
 /// Writes one file, making its folder if need be.
 llvm::Error writeOutputFile(StringRef Path, ArrayRef<StringRef> Text);
 
+/// Replaces \p Files, whose names are paths, together or not at all.
+llvm::Error replaceOutputFiles(ArrayRef<OutputFile> Files);
+
 /// Writes \p Files into \p Folder, which is made if need be.
 llvm::Error writeOutputFolder(StringRef Folder, ArrayRef<OutputFile> Files,
                               const FolderOptions &Options);

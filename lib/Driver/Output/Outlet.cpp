@@ -90,17 +90,22 @@ int Outlet::deliver(ArrayRef<Delivery> Deliveries) {
   if (hasFailed())
     return 1;
   if (Opts.Check)
-    return reportDrift(M, Files, Deliveries, Opts.Prune);
+    return reportDrift(M, Files, Deliveries, Opts);
 
+  std::vector<OutputFile> Singles;
   for (const Delivery &D : Deliveries) {
     if (D.Plan.To == OutputPlan::Folder)
       check(writeOutputFolder(D.Plan.Path, D.Files,
                               {Opts.Prune, D.Plan.Confined, Threads.size()}));
     else if (D.Plan.To == OutputPlan::File)
-      check(writeOutputFile(D.Plan.Path, D.Files[0].Text));
+      Singles.push_back({D.Plan.Path, D.Files[0].Text});
     else
       check(writeStandardOutput(D.Files[0].Text));
   }
+  if (Singles.size() == 1)
+    check(writeOutputFile(Singles[0].Name, Singles[0].Text));
+  else if (!Singles.empty())
+    check(replaceOutputFiles(Singles));
   if (!Opts.DepFile.empty() && !Deliveries.empty())
     writeDepFile(Deliveries[0].Plan);
   return 0;
