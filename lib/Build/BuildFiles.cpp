@@ -54,7 +54,7 @@ struct CompiledSource {
   }
   static int64_t wayOfReading(const Machine &M, FormatChoice Choice) {
     return int(Choice.First) | (Choice.Fallback ? 4 : 0) |
-           (M.Run.UseYamlCpp ? 8 : 0);
+           (M.Run.UseYamlCpp ? 8 : 0) | (Choice.KeepsComments ? 16 : 0);
   }
 
   bool wasReadAs(const Machine &M, FormatChoice Choice) const {
@@ -68,6 +68,7 @@ struct CompiledSource {
 void tony::readSourceText(Machine &M, BuildContext &Context,
                           const SourceFile &File, FormatChoice Choice,
                           std::vector<Node> &Documents) {
+  Choice.KeepsComments = Context.KeepsComments;
   ReadRequest Text{&File, Choice};
   readAll(M, Context, &Text, /*Compiles=*/true);
   appendDocuments(M, Text.Records, Documents);
@@ -142,6 +143,7 @@ void tony::readSourceFiles(Machine &M, Build &B, const WrittenPath &Path,
       ReadRequest &R = Requests.emplace_back();
       R.Choice =
           Forced ? FormatChoice::exactly(*Forced) : B.Context.choiceFor(Key);
+      R.Choice.KeepsComments = B.Context.KeepsComments;
       if (M.Run.Denied & FileEffect)
         requirePath(M.Run, B.resolve(Key),
                     "the source '" + joinPath(Path.Shown, Name.getString()) +

@@ -175,11 +175,15 @@ static Node compileOutput(Machine &M, Node Build) {
   Take(Build, "suffix", "suffix");
   if (Node Section = optionalField(Build, "output"); !Section.isAbsent()) {
     requireKind(Section, Kind::Object, "'output'");
-    warnOfUnknownKeys(M, Section,
-                      {"destDir", "suffix", "format", "k8s", "filenames"},
-                      "'output'");
+    warnOfUnknownKeys(
+        M, Section,
+        {"destDir", "suffix", "format", "k8s", "filenames", "comments"},
+        "'output'");
     for (StringRef Key : {"destDir", "suffix", "format", "filenames"})
       Take(Section, Key, Key);
+    if (Node Comments = optionalField(Section, "comments");
+        !Comments.isAbsent())
+      Output.set("comments", requireKind(Comments, Kind::Bool, "'comments'"));
     if (Node K8s = optionalField(Section, "k8s"); !K8s.isAbsent()) {
       warnOfUnknownKeys(M, requireKind(K8s, Kind::Object, "'k8s'"),
                         {"filenames"}, "'k8s'");

@@ -124,3 +124,11 @@ FolderListing tony::walkFolder(BuildContext &Context, StringRef Folder,
   Arena &A = Context.Main.Memory;
   return {makeArray(A, {makeArray(A, W.Files), makeArray(A, W.Folders)})};
 }
+
+std::vector<std::string> tony::listSourceFiles(BuildContext &Context,
+                                               StringRef Folder) {
+  std::vector<std::string> Names;
+  for (Node File : walkFolder(Context, Folder, Folder, {}).files())
+    Names.push_back(File.getString().str());
+  return Names;
+}

@@ -18,7 +18,7 @@ std::vector<Document> tony::makeDocuments(ArrayRef<Node> Values,
   std::vector<Document> Documents;
   Documents.reserve(Values.size());
   for (Node Value : Values)
-    Documents.push_back({Value, Value.loc(), Environment});
+    Documents.push_back({Value, Value.loc(), Environment, nullptr, Value});
   return Documents;
 }
 

@@ -42,8 +42,14 @@ struct BuildContext {
   };
   std::optional<Precompiled> Running;
 
+  /// The comments of the sources go to the output.
+  bool KeepsComments = false;
+
   FormatChoice choiceFor(StringRef Path) const {
-    return FormatChoice::forDocument(Path, InputFormat, DefaultFormat);
+    FormatChoice Choice =
+        FormatChoice::forDocument(Path, InputFormat, DefaultFormat);
+    Choice.KeepsComments = KeepsComments;
+    return Choice;
   }
 
   /// Warns that the source \p Path is not as it was when it was precompiled.
@@ -75,6 +81,10 @@ std::vector<std::string> profileNames(const Build &B);
 /// Reads each profile, patch file and source of \p B whose path is constant,
 /// and stores them in its code.
 void readAhead(Build &B);
+
+/// The files that a walk of \p Folder would read, as paths under it.
+std::vector<std::string> listSourceFiles(BuildContext &Context,
+                                         StringRef Folder);
 
 /// Returns the documents of \p Files, as they are written. Large files are read
 /// on several threads.

@@ -89,6 +89,10 @@ struct CompiledBuild {
   Node rules() const { return Tree.lookup("verify"); }
   /// The keys of `output:`, whose values may wait.
   Node output() const { return Tree.lookup("output"); }
+  bool keepsComments() const {
+    Node Comments = output().lookup("comments");
+    return Comments.isBool() && Comments.getBool();
+  }
   StoredFiles storedFiles() const { return {Tree.lookup("inputs")}; }
 
   void setLayers(Arena &A, ArrayRef<Node> Layers);

@@ -25,6 +25,8 @@ struct Document {
   /// Where its functions find names.
   const Scope *Environment = nullptr;
   Scope *Home = nullptr;
+  /// The document as its source gave it, which has the comments.
+  Node Source = Node::absent();
 
   /// Returns the scope for its cells, which \p M owns.
   Scope &home(Machine &M);

@@ -106,8 +106,9 @@ int tony::runBuildJob(Session &S) {
       return Dump.printTrees(File.readSource());
     if (Opts.Emit == EmitStage::TBC)
       throw UsageFailure("'" + Opts.Inputs[0] + "' is precompiled already");
-    return Finish(
-        File.load(/*FromSource=*/Opts.Explain || Opts.Emit == EmitStage::Ops));
+    return Finish(File.load(/*FromSource=*/Opts.Explain ||
+                            Opts.Style.Comments ||
+                            Opts.Emit == EmitStage::Ops));
   }
   if (Opts.Root)
     throw UsageFailure(

@@ -23,7 +23,9 @@ static Build &withGivenRules(Session &S, Build &B) {
 
 BuildRun::BuildRun(Session &S, Build &B)
     : Layers(withGivenRules(S, B), S.Opts.Profiles, S.Opts.Settings), S(S),
-      B(B) {}
+      B(B) {
+  S.Builds.KeepsComments |= B.Code.keepsComments();
+}
 
 void BuildRun::checkEffects(ArrayRef<Node> Stacked, IfDenied Mode) {
   checkUnsafe(S.Main, Mode, [&](Reachability &Reached) {
@@ -33,7 +35,9 @@ void BuildRun::checkEffects(ArrayRef<Node> Stacked, IfDenied Mode) {
 
 std::shared_ptr<Printer> BuildRun::render(Machine &M, ArrayRef<Node> Stacked) {
   LinkedBuild Linked = linkBuild(M, B, linkEnvironment(M, Stacked, B.Root));
-  auto Print = std::make_shared<Printer>(S.Out.plan(Linked.Output));
+  OutputPlan Plan = S.Out.plan(Linked.Output);
+  Plan.Style.Comments = S.Builds.KeepsComments;
+  auto Print = std::make_shared<Printer>(std::move(Plan));
   std::vector<Document> Documents = readSources(M, Linked);
   if (&M == &S.Main)
     Layers.warnOfUnusedNames(Linked.PatchFiles, Documents);

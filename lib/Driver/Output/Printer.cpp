@@ -1,11 +1,13 @@
 //===- Printer.cpp - The step that turns documents into text --------------===//
 
 #include "Output/Printer.h"
+#include "tony/Diff/Lineage.h"
 
 using namespace tony;
 
 void Printer::apply(Machine &M, Document &D, size_t Index) {
-  Node Written = D.Value;
+  Node Written =
+      Plan.Style.Comments ? keepComments(M.Memory, D.Source, D.Value) : D.Value;
   if (Plan.TakesFileNames && Written.hasTag())
     Written = Written.withTag(
         M.Memory, M.Memory.save(dropLabel(Written.tag(), "filename")),

@@ -90,6 +90,7 @@ Options TBCFile::optionsOfCompilation() const {
   Opts.Emit = S.Opts.Emit == EmitStage::Ops ? EmitStage::Ops : EmitStage::TBC;
   Opts.Max = S.Opts.Max;
   Opts.Optimize = S.Opts.Optimize;
+  Opts.Style.Comments = S.Opts.Style.Comments;
   for (auto [Kind, Name, Value] : Parts.Sections) {
     if (Kind != SectionKind::Option)
       continue;
