@@ -67,10 +67,11 @@ void tony::readAll(Machine &M, BuildContext &Context,
         readPart(Worker, Context.Files, *Requests[I], Cuts[I][Part], Compiles);
   });
 
-  // Which errors are found must not depend on where a file was cut.
-  auto HasFailed = [](Node Record) { return valueOfRecord(Record).isAbsent(); };
+  // Which errors and warnings are found must not depend on where a file was
+  // cut.
+  auto HasMessages = [](Node Record) { return Record.size() > 1; };
   for (ReadRequest *R : Requests)
-    if (R->Records.size() > 1 && llvm::any_of(R->Records, HasFailed))
+    if (R->Records.size() > 1 && llvm::any_of(R->Records, HasMessages))
       R->Records = {readPart(M, Context.Files, *R, R->File->Text, Compiles)};
 }
 
