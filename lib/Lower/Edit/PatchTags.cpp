@@ -10,6 +10,7 @@
 #include "tony/IR/NodeUtils.h"
 #include "tony/Lower/Eval.h"
 #include "tony/VM/DataOps.h"
+#include "tony/VM/History.h"
 
 using namespace tony;
 
@@ -199,6 +200,13 @@ static Node dive(Machine &M, ArrayRef<Node> Args) {
   return N.isAbsent() ? N : diveInto(M, N, Args[1]);
 }
 
+/// (result, node, rule): tells -explain which rule changed the node.
+static Node noteRule(Machine &M, ArrayRef<Node> Args) {
+  return Args[0].isSame(Args[1])
+             ? Args[0]
+             : afterRule(M.Memory, Args[0], Args[2].getInt());
+}
+
 /// All the rules become one function, which is called at each node.
 static Operand lowerDive(PatchSite &S) {
   if (std::optional<Operand> Later = S.lowerIfComputed())
@@ -208,6 +216,7 @@ static Operand lowerDive(PatchSite &S) {
     S.failShape(Rules.N, "a list of rules");
   EditBuilder B(S.B.Unit, Rules.N.loc());
   Operand Current = B.parameter(0), End = B.newLabel();
+  int64_t Count = 0;
   for (Node Rule : Rules.N.elements()) {
     SmallVector<Term, 3> Parts =
         S.fields(B.resolve(Rules.with(Rule)), {"match", "patch"});
@@ -216,7 +225,11 @@ static Operand lowerDive(PatchSite &S) {
     Operand Next = B.newLabel();
     if (!Parts[0].N.isAbsent())
       B.match(Parts[0], Current, Next);
-    B.move(Current, B.patch(Parts[1], Current));
+    Operand Result = B.patch(Parts[1], Current);
+    if (B.M.Run.Explains)
+      Result = B.call("dive.rule", Rule.loc(),
+                      {Result, Current, B.constant(Node::integer(++Count))});
+    B.move(Current, Result);
     B.emit(Opcode::JumpIfSame, {}, {Current, B.constant(Node::absent()), End});
     B.bind(Next);
   }
@@ -234,6 +247,7 @@ void tony::addPatchTags(Registry &R) {
       {"nullify", 1, 1, nullify, Runs},
       {"patch.all", 2, 2, patchAll, Runs},
       {"dive", 2, 2, dive, Runs},
+      {"dive.rule", 3, 3, noteRule, Runs},
   };
   static constexpr TagInfo Tags[] = {
       patchTag("delete", " null", "remove the node", lowerDelete, 0, 1)

@@ -204,7 +204,8 @@ static Node runJSONPatch(Machine &M, ArrayRef<Node> Args) {
     Target = settleAlong(M, Target, PointerAt("path").steps(), Op == "test");
   }
   return orRejection([&] {
-    return applyJSONPatch(M.Memory, Target, Args[1], M.Run.Max.Elements);
+    return applyJSONPatch(M.Memory, Target, Args[1], M.Run.Max.Elements,
+                          &M.Run.Sources);
   });
 }
 
