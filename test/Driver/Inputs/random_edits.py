@@ -65,11 +65,11 @@ class Generator:
         inner = pad + " " * self.draw.randint(1, 4)
         spread = spread and bool(value) and self.chance(0.6)
         if isinstance(value, dict):
-            key = json.dumps if self.syntax == "json" else str
-            items = [f"{key(k)}: {self.flow(v, inner, spread)}" for k, v in value.items()]
+            quote = '"' if self.syntax == "json" else ""
+            items = [f"{quote}{k}{quote}: {self.flow(v, inner, spread)}" for k, v in value.items()]
         else:
             items = [self.flow(v, inner, spread) for v in value]
-        opener, closer = "{}" if isinstance(value, dict) else "[]"
+        opener, closer = ("{", "}") if isinstance(value, dict) else ("[", "]")
         # Tony joins quoted strings on neighbouring lines unless a comma parts them.
         bare = self.syntax == "tony" and (isinstance(value, dict) or not spread)
         comma = "" if bare and self.chance(0.5) else ","
