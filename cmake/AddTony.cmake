@@ -13,6 +13,21 @@ function(tony_use_common_headers target)
   endif()
 endfunction()
 
+# tony_compile_by_folder(TARGET SOURCE...)
+#
+# Compiles the sources of each folder as one unit. Most of the compiler's time
+# goes on the templates that every file uses, which a unit needs only once.
+# Expressions and templates have functions of the same names, so they stay apart.
+function(tony_compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${source})
+    string(REGEX REPLACE "/(Template)?[^/]*$" "\\1" group ${name})
+    string(MAKE_C_IDENTIFIER ${group} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # tony_add_library(NAME [USES target...] [PRIVATE target...])
 #
 # Builds every source file under the current folder into the library TonyNAME.
@@ -29,4 +44,7 @@ function(tony_add_library name)
     PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(Tony${name} PUBLIC ${ARG_USES} PRIVATE ${ARG_PRIVATE})
   tony_use_common_headers(Tony${name})
+  if(TONY_UNITY)
+    tony_compile_by_folder(Tony${name} ${sources})
+  endif()
 endfunction()

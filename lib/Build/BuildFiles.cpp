@@ -55,7 +55,7 @@ struct CompiledSource {
   }
   static int64_t wayOfReading(const Machine &M, FormatChoice Choice) {
     return int(Choice.First) | (Choice.Fallback ? 4 : 0) |
-           (M.Run.UseYamlCpp ? 8 : 0);
+           (M.Run.UseYamlCpp ? 8 : 0) | (Choice.KeepsComments ? 16 : 0);
   }
 
   bool wasReadAs(const Machine &M, FormatChoice Choice) const {
@@ -70,6 +70,7 @@ struct CompiledSource {
 void tony::readSourceText(Machine &M, BuildContext &Context,
                           const SourceFile &File, FormatChoice Choice,
                           bool Compiles, std::vector<Document> &Documents) {
+  Choice.KeepsComments = Context.KeepsComments;
   ReadRequest Text{&File, Choice};
   readAll(M, Context, &Text, Compiles);
   Context.noteFormat(Choice);
@@ -152,6 +153,7 @@ void tony::readSourceFiles(Machine &M, Build &B, const WrittenPath &Path,
       R.Choice =
           Forced ? FormatChoice::exactly(*Forced) : B.Context.choiceFor(Key);
       B.Context.noteFormat(R.Choice);
+      R.Choice.KeepsComments = B.Context.KeepsComments;
       if (M.Run.Denied & FileEffect)
         requirePath(M.Run, B.resolve(Key),
                     "the source '" + joinPath(Path.Shown, Name.getString()) +

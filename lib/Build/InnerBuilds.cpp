@@ -149,7 +149,8 @@ void tony::runInnerBuild(Machine &M, const LinkedBuild &Outer,
     EnvironmentLayers Layers(M, Inner, Profiles, Layer);
     if (!DryRun) {
       for (const Document &D : run(M, Inner, Layers, Use))
-        Documents.push_back({D.Value, D.Start});
+        Documents.push_back(
+            {.Value = D.Value, .Start = D.Start, .Source = D.Source});
       return;
     }
     Reachability Reached(M);

@@ -190,3 +190,11 @@ void tony::lintStraySources(Machine &M, const WrittenPath &Folder,
     Report(Link, "is a link to a folder, which a walk passes over; give it a "
                  "'dir:' of its own, or name it in .buildignore.tony");
 }
+
+std::vector<std::string> tony::listSourceFiles(BuildContext &Context,
+                                               StringRef Folder) {
+  std::vector<std::string> Names;
+  for (Node File : walkFolder(Context, Folder, Folder, {}).files())
+    Names.push_back(File.getString().str());
+  return Names;
+}

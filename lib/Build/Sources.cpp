@@ -81,6 +81,7 @@ static void enter(Machine &M, const LinkedBuild &Linked,
   bool HasNames = !Names.isObject() || !Names.empty();
   for (Document &D : Documents) {
     D.Environment = &Linked.Environment;
+    D.Source = D.Source.isAbsent() ? D.Value : D.Source;
     D.MayHoldMarkers &= HasNames;
     if (M.Run.Explains)
       D.Value = trace(M.Memory, D.Value,
@@ -144,7 +145,10 @@ Node SourceReader::compileTemplate(Node Written) {
 void SourceReader::evaluateTemplates(const LinkedSource &Source,
                                      std::vector<Document> &Documents) {
   for (Document &D : Documents) {
-    D = {compileTemplate(D.Value), D.Start, Source.Names};
+    D = {.Value = compileTemplate(D.Value),
+         .Start = D.Start,
+         .Environment = Source.Names,
+         .Source = D.Value};
     if (DryRun)
       DryRun->reach(D.Value);
     if (M.Run.Explains)
@@ -156,7 +160,9 @@ void SourceReader::evaluateTemplates(const LinkedSource &Source,
            {makeEvaluationStep(B.Context.Threads, /*OffersDocuments=*/false)},
            Documents);
   for (Document &D : Documents)
-    D = {expandFileName(M, D.Value, *Source.Names), D.Start};
+    D = {.Value = expandFileName(M, D.Value, *Source.Names),
+         .Start = D.Start,
+         .Source = D.Source};
 }
 
 void SourceReader::readWritten(const LinkedSource &Source,

@@ -27,7 +27,8 @@ static OutputOptions outputOptionsOf(const Options &Opts) {
           .Check = Opts.Check,
           .Prune = Opts.Prune,
           .DepFile = Opts.DepFile,
-          .DepTarget = Opts.DepTarget};
+          .DepTarget = Opts.DepTarget,
+          .ShowSecrets = Opts.Review.ShowSecrets};
 }
 
 Session::Session(const Options &Opts, Host &World, const Registry &Entries,
@@ -39,7 +40,7 @@ Session::Session(const Options &Opts, Host &World, const Registry &Entries,
                                                             : OwnSlots,
                                                         Opts.Max},
       Main(Run, Memory),
-      Files(Run, {Opts.Max, Opts.Style.Comments, Opts.UseYamlCpp}),
+      Files(Run, {Opts.Max, /*KeepComments=*/false, Opts.UseYamlCpp}),
       Threads(Main, threadsFor(Opts)), Builds{Main,
                                               Files,
                                               Threads,
@@ -49,6 +50,7 @@ Session::Session(const Options &Opts, Host &World, const Registry &Entries,
                                               Opts.WarnUnmatched ||
                                                   Opts.Strict},
       Out(Main, Files, Threads, Policy, outputOptionsOf(Opts)) {
+  Builds.KeepsComments = Opts.Style.Comments;
   Run.Denied = Opts.Denied;
   Run.UseYamlCpp = Opts.UseYamlCpp;
   Run.Optimize = Opts.Optimize;

@@ -161,7 +161,7 @@ static Node listToIterate(Machine &M, Node Value) {
 }
 
 static bool areInts(const Node &A, const Node &B) {
-  return LLVM_LIKELY(A.isBare(Kind::Int) && B.isBare(Kind::Int));
+  return LLVM_LIKELY(Node::areBare(A, B, Kind::Int));
 }
 
 static bool areEqual(Machine &M, const Node &A, const Node &B) {

@@ -62,8 +62,14 @@ struct BuildContext {
   /// The documents of templates with their markers compiled, by position.
   std::map<uint32_t, Node> Templates;
 
+  /// The comments of the sources go to the output.
+  bool KeepsComments = false;
+
   FormatChoice choiceFor(StringRef Path) const {
-    return FormatChoice::forDocument(Path, InputFormat, DefaultFormat);
+    FormatChoice Choice =
+        FormatChoice::forDocument(Path, InputFormat, DefaultFormat);
+    Choice.KeepsComments = KeepsComments;
+    return Choice;
   }
 
   /// Warns that the source \p Path is not as it was when it was precompiled.
@@ -102,6 +108,10 @@ void readAhead(Build &B);
 /// Visits the folders, as paths under the root, that readAhead() looked in.
 void forEachStoredFolder(CompiledBuild Code,
                          function_ref<void(StringRef)> Visit);
+
+/// The files that a walk of \p Folder would read, as paths under it.
+std::vector<std::string> listSourceFiles(BuildContext &Context,
+                                         StringRef Folder);
 
 /// Returns the documents of \p Files, as they are written. Large files are read
 /// on several threads.

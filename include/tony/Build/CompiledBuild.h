@@ -106,6 +106,10 @@ struct CompiledBuild {
     Node Bits = Tree.lookup("lints");
     return Bits.isInt() ? Bits.getInt() : 0;
   }
+  bool keepsComments() const {
+    Node Comments = output().lookup("comments");
+    return Comments.isBool() && Comments.getBool();
+  }
   StoredFiles storedFiles() const { return {Tree.lookup("inputs")}; }
 
   void setLayers(Arena &A, ArrayRef<Node> Layers);

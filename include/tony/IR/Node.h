@@ -170,6 +170,11 @@ public:
   bool isBare(Kind K) const {
     return (Head & (KindMask | Boxed)) == uint8_t(K);
   }
+  /// The same for two nodes, in one test.
+  static bool areBare(const Node &A, const Node &B, Kind K) {
+    return !(((A.Head ^ uint8_t(K)) | (B.Head ^ uint8_t(K))) &
+             (KindMask | Boxed));
+  }
   bool isNull() const { return is(Kind::Null); }
   bool isBool() const { return is(Kind::Bool); }
   bool isInt() const { return is(Kind::Int); }

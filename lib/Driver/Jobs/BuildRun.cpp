@@ -29,6 +29,7 @@ BuildRun::BuildRun(Session &S, Build &B)
     : Layers(withGivenRules(S, B), S.Opts.Profiles, S.Opts.Settings), S(S),
       B(B) {
   S.adopt(B);
+  S.Builds.KeepsComments |= B.Code.keepsComments();
 }
 
 void BuildRun::checkEffects(ArrayRef<Node> Stacked, IfDenied Mode) {
@@ -39,7 +40,9 @@ void BuildRun::checkEffects(ArrayRef<Node> Stacked, IfDenied Mode) {
 
 std::shared_ptr<Printer> BuildRun::render(Machine &M, ArrayRef<Node> Stacked) {
   LinkedBuild Linked = linkBuild(M, B, linkEnvironment(M, Stacked, B.Root));
-  auto Print = std::make_shared<Printer>(S.Out.plan(Linked.Output));
+  OutputPlan Plan = S.Out.plan(Linked.Output);
+  Plan.Style.Comments = S.Builds.KeepsComments;
+  auto Print = std::make_shared<Printer>(std::move(Plan));
   std::vector<Document> Documents = readSources(M, Linked);
   if (&M == &S.Main)
     Layers.warnOfUnusedNames(&Linked, Documents);

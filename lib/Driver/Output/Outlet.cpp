@@ -105,7 +105,7 @@ int Outlet::deliver(ArrayRef<Delivery> Deliveries) {
   refuseLinksOut(M.Run, Opts.Path);
   refuseLinksOut(M.Run, Opts.DepFile);
   if (Opts.Check)
-    return reportDrift(M, Files, Deliveries, Opts.Prune);
+    return reportDrift(M, Files, Deliveries, Opts);
 
   write(Deliveries);
   return 0;

@@ -20,6 +20,7 @@ struct OutputOptions {
   bool Check = false;
   bool Prune = false;
   std::string DepFile, DepTarget;
+  bool ShowSecrets = false;
 };
 
 struct OutputPlan {
