@@ -8,6 +8,7 @@ endif()
 option(TONY_WERROR "Treat compiler warnings as errors" OFF)
 option(TONY_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TONY_FUZZ "Build the fuzzers, with clang" OFF)
+option(TONY_UNITY "Compile each folder as one unit, for a quicker clean build" OFF)
 set(TONY_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 
 set(CMAKE_CXX_STANDARD 20)

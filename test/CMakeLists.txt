@@ -27,8 +27,11 @@ add_test(NAME lit COMMAND Python3::Interpreter ${TONY_LIT} -sv --no-progress-bar
 add_test(NAME docs COMMAND Python3::Interpreter
          ${CMAKE_CURRENT_SOURCE_DIR}/docs.py ${tonyc} ${PROJECT_SOURCE_DIR}/docs)
 
-add_test(NAME call-circles COMMAND Python3::Interpreter
-         ${PROJECT_SOURCE_DIR}/scripts/call-circles ${PROJECT_BINARY_DIR})
+# This reads the object file of each source.
+if(NOT TONY_UNITY)
+  add_test(NAME call-circles COMMAND Python3::Interpreter
+           ${PROJECT_SOURCE_DIR}/scripts/call-circles ${PROJECT_BINARY_DIR})
+endif()
 
 if(TONY_NO_SKIPS)
   set_tests_properties(unit lit PROPERTIES FAIL_REGULAR_EXPRESSION

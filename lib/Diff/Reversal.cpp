@@ -34,7 +34,7 @@ namespace {
 
 /// Within an element of a keyed list, the steps that remain to each part of its
 /// key.
-using KeySteps = ArrayRef<ArrayRef<PathStep>>;
+using KeyParts = ArrayRef<ArrayRef<PathStep>>;
 
 struct Reverser {
   Arena &A;
@@ -45,8 +45,8 @@ struct Reverser {
   }
   void requireData(Node Part, StringRef Chain) const;
   Node reverseReplacement(Node Part) const;
-  Node reverseOperand(Node Part, Label Operator, KeySteps Key) const;
-  Node reverse(Node Part, KeySteps Key = {}) const;
+  Node reverseOperand(Node Part, Label Operator, KeyParts Key) const;
+  Node reverse(Node Part, KeyParts Key = {}) const;
 };
 
 } // namespace
@@ -70,7 +70,7 @@ Node Reverser::reverseReplacement(Node Part) const {
 }
 
 /// \p Operator is `!key`, an edit by position, or none.
-Node Reverser::reverseOperand(Node Part, Label Operator, KeySteps Key) const {
+Node Reverser::reverseOperand(Node Part, Label Operator, KeyParts Key) const {
   if (Operator.Name == "key") {
     std::optional<ListKey> By = ListKey::ofTag(Operator.Text);
     if (!By || !Part.isArray())
@@ -95,7 +95,7 @@ Node Reverser::reverseOperand(Node Part, Label Operator, KeySteps Key) const {
   });
 }
 
-Node Reverser::reverse(Node Part, KeySteps Key) const {
+Node Reverser::reverse(Node Part, KeyParts Key) const {
   StringRef Tag = Part.tag(), Rest = Tag;
   Label First = takeLabel(Rest);
   if (First.Name == "insert" || First.Name == "delete") {

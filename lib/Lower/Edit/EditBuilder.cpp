@@ -6,6 +6,7 @@
 #include "tony/IR/NodeUtils.h"
 #include "tony/Lower/Eval.h"
 #include "tony/Lower/Expression.h"
+#include "tony/VM/Bytecode.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -278,6 +279,18 @@ Operand EditBuilder::emitEarlyTag(FunctionBuilder &Into, Term T,
                     Into.constant(tagCarrier(Rest.drop_back(), Loc))});
 }
 
+/// Under an eval tag, docs() is to see the documents after the last patch. So a
+/// string that calls it lands with its markers still to be expanded.
+static std::optional<Node> lowerIfReadsDocuments(Machine &M, Node String) {
+  if (!String.getString().contains("doc"))
+    return std::nullopt;
+  Node Waiting = lowerEval(M, String, {.Live = true}),
+       Code = Waiting.get(Attachment::Code);
+  if (Code.is(Kind::Function) && CompiledFunction(Code).has(ReadsAllDocuments))
+    return Waiting;
+  return std::nullopt;
+}
+
 Operand EditBuilder::emitData(FunctionBuilder &Into, Term T, EvalTags Tags) {
   T = resolve(T);
   // What a patch puts in a document has been scanned, and must not be again.
@@ -290,6 +303,10 @@ Operand EditBuilder::emitData(FunctionBuilder &Into, Term T, EvalTags Tags) {
   bool Evaluates = Tags != EvalTags::Keep && hasEvalTag(T.N);
   if (Evaluates)
     T.Live = EvalChain(M.Run.Natives, T.N).makesLive(T.Live);
+  T.UnderEval |= Evaluates;
+  if (T.UnderEval && Tags == EvalTags::Land && !T.Names && hasMarkers(T))
+    if (std::optional<Node> Late = lowerIfReadsDocuments(M, T.N))
+      return Into.constant(*Late);
   Operand Value = Into.constant(T.N.bare());
   if (hasMarkers(T))
     Value = emitString(Into, T, Tags);

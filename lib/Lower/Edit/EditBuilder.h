@@ -38,8 +38,13 @@ struct Term {
   /// The bindings whose values are being expanded here, innermost first.
   const struct Expansion *Within = nullptr;
 
+  /// It lies under an eval tag that lands in the document.
+  bool UnderEval = false;
+
   /// Another node in the same surroundings.
-  Term with(Node Other) const { return {Other, Names, Live, Raw, Within}; }
+  Term with(Node Other) const {
+    return {Other, Names, Live, Raw, Within, UnderEval};
+  }
 };
 
 struct LetScope {

@@ -95,6 +95,7 @@ Operand EditBuilder::patch(Term Patch, Operand Old) {
       M.Run.Natives,
       Node().withTag(M.Memory, Unit.Mode == EditMode::Verb ? "" : Labels));
   Use.Arg.Live = Chain.makesLive(Use.Arg.Live);
+  Use.Arg.UnderEval |= !Chain.Links.empty();
   if (Unit.Mode == EditMode::Layer && !Patch.Names) {
     bool IsFunction =
         !Use.Tag &&

@@ -65,9 +65,9 @@ static void lowerNot(MatchSite &S) {
   S.B.bind(Unmatched);
 }
 
-static void lowerPass(MatchSite &) {}
+static void lowerPassPattern(MatchSite &) {}
 
-static void lowerLet(MatchSite &S) {
+static void lowerLetPattern(MatchSite &S) {
   S.B.match(S.B.enterLet(S.fixed(), S.Range), S.Subject, S.Fail);
 }
 
@@ -91,7 +91,7 @@ static Node matchAll(Machine &M, ArrayRef<Node> Args) {
   }));
 }
 
-static void lowerAll(MatchSite &S) {
+static void lowerAllPattern(MatchSite &S) {
   S.require(S.op("match.all", S.B.constant(S.B.patternAction(S.Arg))));
 }
 
@@ -162,7 +162,7 @@ static Node keyOfPlace(Machine &M, ArrayRef<Node>) {
   return HasKey ? M.place().back() : Node::string("");
 }
 
-static void lowerField(MatchSite &S) {
+static void lowerFieldPattern(MatchSite &S) {
   S.B.match(S.Arg, S.op("place.key", S.Subject), S.Fail);
 }
 
@@ -185,7 +185,7 @@ static Node matchExactly(Machine &, ArrayRef<Node> Args) {
   return Node::boolean(equalNodes(Args[0], Args[1]));
 }
 
-static void lowerRaw(MatchSite &S) {
+static void lowerRawPattern(MatchSite &S) {
   S.require(S.B.call("match.exact", S.Range,
                      {S.Subject, S.B.data(S.Arg, EvalTags::Keep)}));
 }
@@ -212,10 +212,11 @@ void tony::addMatchTags(Registry &R) {
           .with(TagInfo::SeesShape),
       matchTag("not", " P", "P does not match", lowerNot)
           .with(TagInfo::SeesNothing),
-      matchTag("all", " P", "P matches every element or value", lowerAll),
+      matchTag("all", " P", "P matches every element or value",
+               lowerAllPattern),
       matchTag("subtree", " P", "P matches the node or anything below it",
                lowerSubtree),
-      matchTag("pass", " null", "always matches", lowerPass)
+      matchTag("pass", " null", "always matches", lowerPassPattern)
           .with(TagInfo::SeesNothing),
       matchTag("irtype", " V", "the node is of the kind of V", lowerType)
           .with(TagInfo::SeesShape),
@@ -228,16 +229,17 @@ void tony::addMatchTags(Registry &R) {
                "the node is a string in which the RE2 pattern R is found",
                lowerRegex),
       matchTag("field", " P", "P matches the key that the node sits under",
-               lowerField)
+               lowerFieldPattern)
           .with(TagInfo::SeesNothing),
       matchTag("tag", " P",
                "P matches {name, args} of the first label of the node's tag",
                lowerTag)
           .with(TagInfo::SeesShape),
       matchTag("let", " {let: [{name: V}…], in: P}",
-               "P matches, with its markers expanded", lowerLet)
+               "P matches, with its markers expanded", lowerLetPattern)
           .with(TagInfo::SeesNothing),
-      matchTag("raw", " V", "the node is equal to V, tags included", lowerRaw),
+      matchTag("raw", " V", "the node is equal to V, tags included",
+               lowerRawPattern),
   };
   R.add(Vocabulary::Internal, Natives);
   R.add(Tags);

@@ -329,7 +329,7 @@ static std::string printed(Machine &M, Arguments Args, bool AllSpaces = false) {
   return Text;
 }
 
-static Node print(Machine &M, Arguments Args) {
+static Node printAll(Machine &M, Arguments Args) {
   return newString(M, printed(M, Args));
 }
 
@@ -401,7 +401,7 @@ template <char Quote> static Node joinQuoted(Machine &M, Arguments Args) {
 
 void builtins::addTemplatePrinting(Registry &R) {
   static constexpr NativeInfo Functions[] = {
-      {"print", 0, Many, print},
+      {"print", 0, Many, printAll},
       {"println", 0, Many, printLine},
       {"printf", 1, Many, printFormatted},
       {"html", 0, Many, printEscaped<htmlEscape>},

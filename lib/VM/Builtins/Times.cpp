@@ -231,7 +231,7 @@ template <int64_t Unit> static Node inUnits(Machine &, Arguments Args) {
   return Node::real(double(Whole) + double(Nanos % Unit) / Unit);
 }
 
-static Node absolute(Machine &, Arguments Args) {
+static Node absoluteDuration(Machine &, Arguments Args) {
   return duration(std::abs(std::max(toDuration(Args[0]), -INT64_MAX)));
 }
 
@@ -279,7 +279,7 @@ void builtins::addTimes(Registry &R) {
       {"Milliseconds", 1, 1, inUnits<1'000'000>},
       {"Microseconds", 1, 1, inUnits<1000>},
       {"Nanoseconds", 1, 1, inUnits<1>},
-      {"Abs", 1, 1, absolute},
+      {"Abs", 1, 1, absoluteDuration},
   };
   R.add(Vocabulary::Expression, Functions);
   R.add(Vocabulary::Method, Methods);
