@@ -13,6 +13,7 @@
 #include "tony/Link/Record.h"
 #include "tony/VM/Attempt.h"
 #include "tony/VM/Effects.h"
+#include "tony/VM/History.h"
 
 #include "llvm/Support/Path.h"
 
@@ -105,6 +106,8 @@ static Node evaluateLayer(Machine &M, const EntryValues &Values, Node Body,
   Node Written = Body.lookup("env");
   if (Written.isAbsent() || Written.isNull())
     return Node::absent();
+  if (M.Run.Explains)
+    Written = trace(M.Memory, Written, {.Label = "entry", .IsPassedIn = true});
   if (IsDryRun && Written.isObject() && !Written.hasCode())
     return mapChildren(M.Memory, Written, [&](Node Value, size_t) {
       attempt(M, Restraint::NoEffects, [&] { Value = Values.evaluate(Value); });

@@ -15,8 +15,9 @@ void Linker::linkSource(Node Body, const EntryValues &Values) {
       LinkedSource::Command, LinkedSource::Inner, LinkedSource::Written,
       LinkedSource::Chart};
   auto Has = [&](StringRef Key) { return !Body.lookup(Key).isAbsent(); };
+  // Only a damaged program has none of the keys, and then its `dir` is empty.
   size_t Which =
-      std::find_if(SourceKeys, std::end(SourceKeys) - 1, Has) - SourceKeys;
+      (llvm::find_if(SourceKeys, Has) - SourceKeys) % std::size(SourceKeys);
   StringRef Key = SourceKeys[Which];
   LinkedSource Source{
       .Kind = Forms[Which], .Body = Body, .Names = &Values.names()};

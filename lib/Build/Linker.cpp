@@ -117,6 +117,8 @@ void Linker::linkTurn(CompiledEntry Entry, Node Body, const Listing &Around) {
   if (Binds && (Names.hasCode() || !Names.isObject()))
     Names = requireKind(Around.Values.evaluate(Names), Kind::Object, "'env'",
                         Names.loc());
+  if (Binds && M.Run.Explains)
+    Names = trace(M.Memory, Names, {.Label = "entry", .IsPassedIn = true});
   const Listing &In =
       Binds ? Around.within(M, bindNames(M, Around.Values.names(), Names))
             : Around;
@@ -198,7 +200,10 @@ void Linker::linkEntries(Node List, const Listing &In) {
       SourceLoc Loc = Each.loc();
       if (Each.hasCode())
         Each = In.Values.evaluate(Each);
-      requireKind(Each, Kind::Object, "'each'", Loc);
+      if (!Each.isObject())
+        fail(Loc, "'each' takes a name for each list, as in 'each: {tenant: "
+                  ".[tenants]}', not " +
+                      describe(Each));
       repeat(Next, Body, llvm::to_vector(Each.entries()), In);
     });
   }

@@ -60,7 +60,8 @@ std::string Explainer::remarkOn(const Event &E) const {
              : "gives " + show(E.Given);
 }
 
-void Explainer::printEvent(const Event &E, ArrayRef<Node> Keys, bool IsRead) {
+void Explainer::printEvent(const Event &E, ArrayRef<Node> Keys,
+                           unsigned Depth) {
   std::string What = E.Kind == Event::Source ? "source" : "patch",
               Remark = remarkOn(E);
   if (E.Rule)
@@ -69,36 +70,37 @@ void Explainer::printEvent(const Event &E, ArrayRef<Node> Keys, bool IsRead) {
   if (E.Kind == Event::Layer)
     What = (E.Label.empty() ? "file" : E.Label.str()) + " sets " +
            pathText(Keys.drop_back(std::min<size_t>(E.Above, Keys.size())));
-  llvm::raw_string_ostream(Text).indent(IsRead ? 4 : 2)
+  llvm::raw_string_ostream(Text).indent(2 + 2 * Depth)
       << M.Run.Sources.describe(E.Written.tagRange().Loc) << ": " << What
       << ": " << show(E.Written) << (Remark.empty() ? "" : "  (" + Remark + ")")
       << '\n';
-  if (IsRead || !E.Home ||
+  // What one build passes to another is followed back into the first.
+  if ((Depth && !E.IsPassedIn) || !E.Home ||
       (!E.HasRun && E.IsOverridden && E.Kind != Event::Patch))
     return;
   // A collection that is hidden may read a secret for another of its parts.
   Hiding Outer = Hides;
   if (Hides == Hiding::Collections && E.Written.isContainer())
     Hides = Hiding::Everything;
-  printReads(E);
+  printReads(E, Depth + 1);
   Hides = Outer;
 }
 
-void Explainer::printHistory(const Trail &To, bool IsRead) {
+void Explainer::printHistory(const Trail &To, unsigned Depth) {
   // What was thrown away further up had no chance to set this value.
-  for (size_t Depth = 0; Depth != To.Keys.size(); ++Depth)
-    if (!To.Nodes[Depth].is(Kind::Merge))
-      for (const Event &E : historyOf(To.Nodes[Depth]))
+  for (size_t Steps = 0; Steps != To.Keys.size(); ++Steps)
+    if (!To.Nodes[Steps].is(Kind::Merge))
+      for (const Event &E : historyOf(To.Nodes[Steps]))
         if (E.IsOverridden && !E.Above &&
             (E.Kind == Event::Layer || E.Given.hasCode()))
-          printEvent(E, ArrayRef<Node>(To.Keys).take_front(Depth), IsRead);
+          printEvent(E, ArrayRef<Node>(To.Keys).take_front(Steps), Depth);
   for (const Event &E : historyOf(To.Nodes.back()))
-    printEvent(E, To.Keys, IsRead);
+    printEvent(E, To.Keys, Depth);
 }
 
 /// Prints the history of each name that the code of \p E reads. It runs
 /// nothing.
-void Explainer::printReads(const Event &E) {
+void Explainer::printReads(const Event &E, unsigned Depth) {
   // A part of a patch or of an operator has no code of its own, so some is
   // made.
   Node Code;
@@ -112,7 +114,11 @@ void Explainer::printReads(const Event &E) {
   llvm::StringSet<> Listed;
   forEachFunction(Code, [&](Node Function) {
     forEachRead(M.Run, Function, [&](ArrayRef<StringRef> Names, bool) {
-      Cell *At = E.Home->Environment;
+      const Scope *Holder = E.Home;
+      while (Holder->Outer && !Names.empty() &&
+             Holder->Environment->Value.lookup(Names[0]).isAbsent())
+        Holder = Holder->Outer;
+      Cell *At = Holder->Environment;
       Trail To{{}, {At->Value}};
       attempt(M, Restraint::NoCells, [&] {
         for (StringRef Name : Names) {
@@ -123,7 +129,7 @@ void Explainer::printReads(const Event &E) {
         }
       });
       if (!To.Keys.empty() && Listed.insert(formatPath(To.Keys)).second)
-        printHistory(To, /*IsRead=*/true);
+        printHistory(To, Depth);
     });
   });
 }
@@ -155,7 +161,7 @@ void Explainer::printValue(StringRef Heading, const Trail &To, Node Value) {
   else
     Text +=
         " = " + writeToString(Value, {.Syntax = Format::YAML, .Wire = true});
-  printHistory(To, /*IsRead=*/false);
+  printHistory(To, /*Depth=*/0);
 }
 
 bool Explainer::forEachTrail(Node Root,
@@ -182,7 +188,7 @@ void Explainer::explain(StringRef Heading, Node Root) {
     if (E.Kind == Event::Patch &&
         forEachTrail(E.Replaced, [&](const Trail &To) {
           printValue(Heading, To, Node::absent());
-          printEvent(removalBy(E, To.Keys), To.Keys, /*IsRead=*/false);
+          printEvent(removalBy(E, To.Keys), To.Keys, /*Depth=*/0);
         }))
       return;
 }

@@ -10,7 +10,7 @@
 //
 // A string's address is that of its bytes, usually in the source text. An
 // array's is that of its elements, and an object's that of its keys and values
-// in turn. Whoever made a node owns those bytes: an arena or a mapped file.
+// in turn. Whoever made a node owns those bytes, in an arena.
 // Nodes never change and know nothing of their parents, so a patch copies the
 // path that it alters and shares the rest.
 //
@@ -20,7 +20,7 @@
 //
 // In a .tbc file an address is stored relative to the node itself, and is made
 // absolute as the node is loaded from its block. So the file is used where it
-// is mapped, and new nodes may point into it.
+// is read, and new nodes may point into it.
 //
 // Accessors check the kind in every build and fail on a wrong one. The test is
 // the one that finds a box, so it is free, and it means that no bytecode,

@@ -42,7 +42,7 @@ struct SourceRange {
 struct SourceFile {
   /// The name in diagnostics.
   std::string Name;
-  /// UTF-8 with LF line ends. An arena or a mapped file owns the bytes.
+  /// UTF-8 with LF line ends. An arena owns the bytes.
   StringRef Text;
   SourceLoc Start;
   /// The text came from a command, a store or the process environment, so no

@@ -45,9 +45,10 @@ private:
   std::string show(Node N) const;
   std::string remarkOn(const Event &E) const;
   void printValue(StringRef Heading, const Trail &To, Node Value);
-  void printHistory(const Trail &To, bool IsRead);
-  void printEvent(const Event &E, ArrayRef<Node> Keys, bool IsRead);
-  void printReads(const Event &E);
+  /// \p Depth counts the reads that have led here from the value.
+  void printHistory(const Trail &To, unsigned Depth);
+  void printEvent(const Event &E, ArrayRef<Node> Keys, unsigned Depth);
+  void printReads(const Event &E, unsigned Depth);
 
   Machine &M;
   Path Wanted;

@@ -32,6 +32,8 @@ struct Event {
   Scope *Home = nullptr;
   bool HasRun = false;
   bool IsOverridden = false;
+  /// It is a part of the `env:` of an entry, whose names are those around it.
+  bool IsPassedIn = false;
   /// Of a patch: the node that was in this place before it, with its history.
   Node Replaced = Node::absent();
   /// Of a patch: the rules of the `!dive` that holds the written node, and
