@@ -11,7 +11,7 @@ static void lintIfNullText(FunctionBuilder &B, Operand Value) {
   ArrayRef<Op> Ops = B.function().Ops;
   if (Ops.empty() || Ops.back().Code != Opcode::Call)
     return;
-  Op Last = Ops.back();
+  const Op &Last = Ops.back();
   if (Last.Operands[0] != Value ||
       Last.Operands[1] != B.native(Vocabulary::Expression, "getpath"))
     return;
