@@ -20,10 +20,11 @@ config.excludes = ["Inputs", "unit"]
 # scripts/test installs the programs that tonyc is tried with into build/programs.
 path = os.pathsep.join([config.tony_bin, config.llvm_bin, os.environ["PATH"],
                         str(tests.parent / "build" / "programs" / "bin")])
-config.environment.update(PATH=path, TZ="UTC", PYTHONDONTWRITEBYTECODE="1")
+config.environment.update(PATH=path, TZ="UTC", PYTHONDONTWRITEBYTECODE="1",
+                          AWS_EC2_METADATA_DISABLED="true")
 
 for feature, program in [("tofu", "tofu"), ("seaweedfs", "weed"), ("helm", "helm"),
-                         ("kustomize", "kustomize")]:
+                         ("kustomize", "kustomize"), ("moto", "moto_server"), ("aws", "aws")]:
     if shutil.which(program, path=path):
         config.available_features.add(feature)
 if config.tony_sanitize:
@@ -39,6 +40,8 @@ config.substitutions += [
     ("%limit-memory", "true" if config.tony_sanitize else "ulimit -v 4194304"),
     ("%with-http", f"{python} {inputs}/with_http.py"),
     ("%with-redis", f"{python} {inputs}/with_redis.py"),
+    ("%with-state-server", f"{python} {inputs}/with_state_server.py"),
+    ("%with-moto", f"{python} {inputs}/with_moto.py"),
     ("%with-stand-in", f"{python} {inputs}/with_stand_in.py"),
     ("%with-seaweedfs", f"{python} {inputs}/with_seaweedfs.py"),
 ]

@@ -47,6 +47,10 @@ public:
     std::lock_guard Guard(Network);
     return Web.fetch(R, Memory);
   }
+  std::vector<std::optional<Response>> fetchTogether(ArrayRef<Request> Requests,
+                                                     Arena &Memory) override {
+    return HTTPClient::fetchTogether(Requests, Memory);
+  }
   llvm::Expected<std::optional<std::string>>
   getFromRedis(const RedisServer &Server, StringRef Key) override {
     std::lock_guard Guard(Network);

@@ -9,6 +9,7 @@
 #define TONY_LOWER_TEMPLATE_H
 
 #include "tony/Lower/FunctionBuilder.h"
+#include "tony/Parse/Template.h"
 
 namespace tony {
 
@@ -30,6 +31,7 @@ struct TemplateOptions {
   LoneFieldRule LoneField = Printed;
   /// What `.` and `$` start as, in place of the environment. It may be lazy.
   std::optional<Operand> Data;
+  TemplateDelimiters Marks;
 };
 
 /// Renders \p String. The result is a document value: the output, untrimmed,
@@ -48,7 +50,8 @@ Node renderTemplate(Machine &M, Node String, TemplateOptions Options = {},
 
 /// If \p Text is exactly one field reference, such as `{{ .a.b }}`, returns its
 /// keys. Text that is no template gives nothing.
-std::optional<SmallVector<StringRef, 4>> loneFieldReference(StringRef Text);
+std::optional<SmallVector<StringRef, 4>>
+loneFieldReference(StringRef Text, TemplateDelimiters Marks = {});
 
 } // namespace tony
 

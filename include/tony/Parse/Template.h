@@ -14,6 +14,11 @@
 
 namespace tony {
 
+/// What opens and closes an action. Neither is empty.
+struct TemplateDelimiters {
+  StringRef Open = "{{", Close = "}}";
+};
+
 struct TemplatePart {
   enum Form : uint8_t {
     // What a body is made of.
@@ -61,7 +66,8 @@ public:
   };
 
   /// Parses all of \p Source, or fails. Strings with escapes go in \p Memory.
-  TemplateTree(const EmbeddedText &Source, Arena &Memory, const Limits &Max);
+  TemplateTree(const EmbeddedText &Source, Arena &Memory, const Limits &Max,
+               TemplateDelimiters Marks = {});
 
   const TemplatePart &root() const { return Parts[Root]; }
   ArrayRef<TemplatePart> parts() const { return Parts; }

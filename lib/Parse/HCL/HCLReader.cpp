@@ -94,7 +94,10 @@ Node HCLReader::entries(StringRef Closer) {
         (Closer.empty() || !Rest.consume_front(":")))
       fail(At, "HCL with blocks or expressions is not supported; write 'name = "
                "value'");
-    if (!Result.insert(Key, value()))
+    // In an object the last of two equal keys wins. At the top it is a mistake.
+    if (!Closer.empty())
+      Result.set(Key, value());
+    else if (!Result.insert(Key, value()))
       fail(At, "duplicate key '" + Key.getString() + "'");
     bool LineEnded = skipBlanks();
     if (!Closer.empty() &&

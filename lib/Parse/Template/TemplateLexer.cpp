@@ -20,17 +20,17 @@ void TemplateLexer::skipSpace() {
 
 /// Whether the `{{` at \p Open has a trim marker.
 bool TemplateLexer::trimsBefore(size_t Open) const {
-  StringRef After = Text.substr(Open).substr(2, 2);
+  StringRef After = Text.substr(Open).substr(Marks.Open.size(), 2);
   return After.size() == 2 && After[0] == '-' && Spaces.contains(After[1]);
 }
 
 /// Takes `}}`, or ` -}}` and the white space after it.
 bool TemplateLexer::takeClose() {
-  bool Trims =
-      Spaces.contains(peek()) && startsWith(Text.substr(At + 1), "-}}");
-  if (!Trims && !startsWith(Text.substr(At), "}}"))
+  bool Trims = Spaces.contains(peek()) && peek(1) == '-' &&
+               startsWith(Text.substr(At + 2), Marks.Close);
+  if (!Trims && !startsWith(Text.substr(At), Marks.Close))
     return false;
-  At += Trims ? 4 : 2;
+  At += Marks.Close.size() + (Trims ? 2 : 0);
   if (Trims)
     skipSpace();
   return true;
@@ -48,7 +48,7 @@ void TemplateLexer::skipComment() {
 Token TemplateLexer::nextOutside() {
   while (At != Text.size()) {
     uint32_t Begin = At;
-    At = std::min(Text.find("{{", At), Text.size());
+    At = std::min(Text.find(Marks.Open, At), Text.size());
     StringRef Plain = Text.slice(Begin, At);
     if (trimsBefore(At))
       Plain = Plain.rtrim(Spaces);
@@ -56,10 +56,10 @@ Token TemplateLexer::nextOutside() {
       return {Token::Text, false, Begin, uint32_t(Begin + Plain.size())};
 
     Begin = At;
-    At += trimsBefore(At) ? 4 : 2;
+    At += Marks.Open.size() + (trimsBefore(At) ? 2 : 0);
     if (!startsWith(Text.substr(At), "/*")) {
       Action = Begin;
-      return {Token::Open, false, Begin, Begin + 2};
+      return {Token::Open, false, Begin, uint32_t(Begin + Marks.Open.size())};
     }
     skipComment();
   }
@@ -74,21 +74,23 @@ Token TemplateLexer::next() {
     T.Begin = At;
     if (takeClose()) {
       Action.reset();
-      return {Token::Close, false, T.Begin, T.Begin + 2};
+      return {Token::Close, false, T.Begin,
+              uint32_t(T.Begin + Marks.Close.size())};
     }
     if (!Spaces.contains(peek()))
       break;
     T.AfterSpace = true;
   }
   if (At == Text.size())
-    fail(Source.range(*Action, *Action + 2), "this action is never closed");
+    fail(Source.range(*Action, *Action + Marks.Open.size()),
+         "this action is never closed");
   T.Is = scan(T.Value);
   T.Finish = At;
   return T;
 }
 
 void TemplateLexer::scanName() {
-  while (At != Text.size()) {
+  while (At != Text.size() && !startsWith(Text.substr(At), Marks.Close)) {
     Character C = firstCharacter(Text.substr(At));
     if (C.Code != '_' && !isUnicodeLetter(C.Code) && !isUnicodeDigit(C.Code))
       break;

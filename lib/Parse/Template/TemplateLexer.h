@@ -3,7 +3,7 @@
 #ifndef TONY_LIB_PARSE_TEMPLATE_TEMPLATELEXER_H
 #define TONY_LIB_PARSE_TEMPLATE_TEMPLATELEXER_H
 
-#include "tony/Parse/Expr.h"
+#include "tony/Parse/Template.h"
 
 namespace tony {
 
@@ -38,8 +38,9 @@ struct TemplateToken {
 /// A copy of a lexer can look ahead.
 class TemplateLexer {
 public:
-  TemplateLexer(const EmbeddedText &Source, Arena &Memory)
-      : Source(Source), Text(Source.Text), Memory(Memory) {}
+  TemplateLexer(const EmbeddedText &Source, Arena &Memory,
+                TemplateDelimiters Marks)
+      : Source(Source), Text(Source.Text), Memory(Memory), Marks(Marks) {}
 
   TemplateToken next();
 
@@ -70,6 +71,7 @@ private:
   const EmbeddedText &Source;
   StringRef Text;
   Arena &Memory;
+  TemplateDelimiters Marks;
   size_t At = 0;
   /// Where the action that is being read began.
   std::optional<size_t> Action;

@@ -17,9 +17,9 @@ public:
   using Id = uint32_t;
 
   Parser(const EmbeddedText &Source, Arena &Memory, const Limits &Max,
-         SmallVectorImpl<Part> &Parts,
+         TemplateDelimiters Marks, SmallVectorImpl<Part> &Parts,
          std::vector<TemplateTree::Definition> &Definitions)
-      : Source(Source), Lexer(Source, Memory), Max(Max), Parts(Parts),
+      : Source(Source), Lexer(Source, Memory, Marks), Max(Max), Parts(Parts),
         Definitions(Definitions) {}
 
   Id parseAll();
@@ -287,8 +287,8 @@ Parser::Id Parser::parseOperand() {
 }
 
 TemplateTree::TemplateTree(const EmbeddedText &Source, Arena &Memory,
-                           const Limits &Max)
-    : Root(Parser(Source, Memory, Max, Parts, Definitions).parseAll()) {}
+                           const Limits &Max, TemplateDelimiters Marks)
+    : Root(Parser(Source, Memory, Max, Marks, Parts, Definitions).parseAll()) {}
 
 const Part *TemplateTree::loneField(bool Padded) const {
   const Part *Action = nullptr;
