@@ -12,13 +12,16 @@
 
 #include "llvm/Support/Errno.h"
 
+#include <atomic>
 #include <curl/curl.h>
 #include <dlfcn.h>
+#include <random>
+#include <thread>
 
 using namespace tony;
 using namespace tony::host;
 
-static constexpr int MaxRedirects = 10;
+static constexpr int MaxRedirects = 10, MaxRetries = 5;
 
 namespace {
 
@@ -81,6 +84,20 @@ static std::string originOf(StringRef URL) {
   return Scheme.lower() + "://" + Server.lower();
 }
 
+/// The host's name or address alone.
+static std::string hostOf(StringRef URL) {
+  std::string Origin = originOf(URL);
+  StringRef Server = StringRef(Origin).split("://").second;
+  return (Server.consume_front("[") ? Server.split(']') : Server.split(':'))
+      .first.str();
+}
+
+static bool isLoopback(StringRef Host) {
+  return Host == "localhost" || Host == "::1" ||
+         (startsWith(Host, "127.") &&
+          Host.find_first_not_of("0123456789.") == StringRef::npos);
+}
+
 static bool breaksLine(StringRef Text) {
   return Text.find_first_of(StringRef("\r\n\0", 3)) != StringRef::npos;
 }
@@ -130,6 +147,18 @@ public:
                : nullptr;
   }
   PaddedText body(Arena &Memory) const { return Body.finish(Memory); }
+  /// Whether the connection was made, and then lost.
+  bool wasDropped() const {
+    return llvm::is_contained(std::array{CURLE_GOT_NOTHING, CURLE_RECV_ERROR,
+                                         CURLE_SEND_ERROR, CURLE_PARTIAL_FILE,
+                                         CURLE_HTTP2, CURLE_HTTP2_STREAM},
+                              Outcome);
+  }
+  /// How long the server has asked to be left alone.
+  std::chrono::seconds retryAfter() const {
+    return std::chrono::seconds(std::clamp<curl_off_t>(
+        get<curl_off_t>(CURLINFO_RETRY_AFTER), 0, 86400));
+  }
 
 private:
   template <typename T> void set(CURLoption Option, T Value) {
@@ -152,7 +181,7 @@ private:
   CURL *Handle;
   const Request &R;
   const Deadline &Limit;
-  CURLcode SetUp = CURLE_OK;
+  CURLcode SetUp = CURLE_OK, Outcome = CURLE_OK;
   curl_slist *Headers = nullptr;
   bool HeadersEnded = false;
   Collector Body;
@@ -186,12 +215,22 @@ void Transfer::setTransport() {
   set(CURLOPT_URL, R.URL.c_str());
   set(CURLOPT_PROTOCOLS_STR, "http,https");
   set(CURLOPT_NOSIGNAL, 1L);
-  set(CURLOPT_SSL_VERIFYPEER, 1L);
-  set(CURLOPT_SSL_VERIFYHOST, 2L);
+  set(CURLOPT_ACCEPT_ENCODING, "gzip");
+  if (isLoopback(hostOf(R.URL)))
+    set(CURLOPT_PROXY, "");
+  set(CURLOPT_SSL_VERIFYPEER, R.SkipsVerification ? 0L : 1L);
+  set(CURLOPT_SSL_VERIFYHOST, R.SkipsVerification ? 0L : 2L);
   // The library, unlike the curl program, does not read these.
   for (const char *Name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"})
     if (const char *Bundle = getenv(Name); Bundle && *Bundle)
       set(CURLOPT_CAINFO, Bundle);
+  if (const char *Folder = getenv("SSL_CERT_DIR"); Folder && *Folder)
+    set(CURLOPT_CAPATH, Folder);
+  if (!R.Authorities.empty()) {
+    curl_blob Text{const_cast<char *>(R.Authorities.data()),
+                   R.Authorities.size(), CURL_BLOB_COPY};
+    set(CURLOPT_CAINFO_BLOB, &Text);
+  }
   if (int Left = Limit.left(); Left >= 0) {
     set(CURLOPT_TIMEOUT_MS, long(std::max(Left, 1)));
     set(CURLOPT_CONNECTTIMEOUT_MS, long(std::max(Left, 1)));
@@ -259,23 +298,30 @@ llvm::Error Transfer::perform() {
     return makeError(Twine("libcurl cannot make the request (it must be 7.85 "
                            "or later): ") +
                      Curl.Describe(SetUp));
-  CURLcode Code = Curl.Perform(Handle);
+  Outcome = Curl.Perform(Handle);
   // libcurl takes a connection that closes among the headers for an empty body.
-  if (Code == CURLE_OK && !HeadersEnded)
-    Code = CURLE_PARTIAL_FILE;
-  return Code == CURLE_OK ? llvm::Error::success() : explain(Code);
+  if (Outcome == CURLE_OK && !HeadersEnded)
+    Outcome = CURLE_PARTIAL_FILE;
+  return Outcome == CURLE_OK ? llvm::Error::success() : explain(Outcome);
 }
 
 /// Returns the request that follows \p R when \p Status redirects it to \p URL.
 static Request redirect(Request R, int Status, StringRef URL) {
-  if (originOf(URL) != originOf(R.URL)) {
+  std::string From = originOf(R.URL), To = originOf(URL), Next = URL.str();
+  bool IsUpgrade = startsWith(From, "http://") && startsWith(To, "https://") &&
+                   hostOf(From) == hostOf(To);
+  if (From != To && !IsUpgrade) {
     R.Headers.clear();
     R.Basic.reset();
-    R.Signature.reset();
+  } else if (!URL.contains('@')) {
+    StringRef Rest = StringRef(R.URL).split("://").second;
+    StringRef Authority = Rest.take_front(Rest.find_first_of("/?#"));
+    Next.insert(Next.find("://") + 3,
+                Authority.take_front(Authority.find('@') + 1).str());
   }
   if (Status != 307 && Status != 308)
     R.Body.reset();
-  R.URL = URL.str();
+  R.URL = Next;
   return R;
 }
 
@@ -286,7 +332,21 @@ HTTPClient::~HTTPClient() {
   Curl.Cleanup(Handle);
 }
 
-llvm::Expected<Response> HTTPClient::fetch(const Request &R, Arena &Memory) {
+/// Whether \p Reply says that the same request may succeed later.
+static bool isPassing(const Request &R, const Response &Reply) {
+  if (Reply.Status == 429 || (Reply.Status >= 500 && Reply.Status != 501))
+    return true;
+  // AWS throttles with the status of a bad request.
+  return R.Signature && Reply.Status == 400 &&
+         llvm::any_of(
+             std::array{"Throttl", "TooManyRequests", "RequestLimitExceeded",
+                        "SlowDown", "RequestTimeout"},
+             [&](StringRef Code) { return Reply.Body.str().contains(Code); });
+}
+
+llvm::Expected<Response>
+HTTPClient::fetchOnce(const Request &R, const Deadline &Limit, Arena &Memory,
+                      std::optional<std::chrono::milliseconds> &Wait) {
   if (llvm::Error Failed = checkRequest(R))
     return Failed;
   if (!Handle && loadCurl())
@@ -295,18 +355,77 @@ llvm::Expected<Response> HTTPClient::fetch(const Request &R, Arena &Memory) {
     return makeError("requests need libcurl.so.4, which cannot be loaded");
 
   SurvivableWrites Guard;
-  Deadline Limit(R.TimeoutMillis);
   Request Current = R;
   for (int Left = MaxRedirects; Left >= 0; --Left) {
     Transfer T(Handle, Current, Limit);
-    if (llvm::Error Failed = T.perform())
+    if (llvm::Error Failed = T.perform()) {
+      if (T.wasDropped())
+        Wait = std::chrono::milliseconds(0);
       return Failed;
+    }
     const char *Next = T.redirection();
-    if (!Next)
-      return Response{T.status(), T.body(Memory)};
+    // Unsigned, a request could only be refused, or answered by a stranger.
+    if (!Next || (R.Signature && originOf(Next) != originOf(R.URL))) {
+      Response Reply{T.status(), T.body(Memory)};
+      if (isPassing(R, Reply))
+        Wait = T.retryAfter();
+      return Reply;
+    }
     if (!isWebURL(Next))
       return makeError("a redirect leads to a scheme other than http or https");
     Current = redirect(Current, T.status(), Next);
   }
   return makeError("more than " + Twine(MaxRedirects) + " redirects");
+}
+
+llvm::Expected<Response> HTTPClient::fetch(const Request &R, Arena &Memory) {
+  using std::chrono::milliseconds;
+  Deadline Limit(R.TimeoutMillis);
+  for (int Retries = 0;; ++Retries) {
+    std::optional<milliseconds> Wait;
+    llvm::Expected<Response> Reply = fetchOnce(R, Limit, Memory, Wait);
+    if (!Wait || Retries == MaxRetries)
+      return Reply;
+    // The jitter keeps clients that were refused together from returning
+    // together.
+    unsigned Least = 50U << Retries;
+    Wait = std::max(*Wait,
+                    milliseconds(Least + std::random_device()() % (Least / 2)));
+    if (Limit.left() >= 0 && Wait->count() >= Limit.left())
+      return Reply;
+    llvm::consumeError(Reply.takeError());
+    std::this_thread::sleep_for(*Wait);
+  }
+}
+
+std::vector<std::optional<Response>>
+HTTPClient::fetchTogether(ArrayRef<Request> Requests, Arena &Memory) {
+  constexpr size_t MostAtOnce = 16;
+  std::vector<std::optional<Response>> Replies(Requests.size());
+  std::vector<Arena> Scratch(std::min(MostAtOnce, Requests.size()));
+  std::atomic<size_t> Next = 0;
+  auto Work = [&](Arena &Own) {
+    HTTPClient Client;
+    for (size_t I; (I = Next++) < Requests.size();) {
+      std::optional<std::chrono::milliseconds> Wait;
+      llvm::Expected<Response> Reply = Client.fetchOnce(
+          Requests[I], Deadline(Requests[I].TimeoutMillis), Own, Wait);
+      // A server in trouble is sent no more at once.
+      if (Reply && !Wait)
+        Replies[I] = *Reply;
+      else
+        Next = Requests.size();
+      llvm::consumeError(Reply.takeError());
+    }
+  };
+  {
+    std::vector<std::jthread> Threads;
+    Threads.reserve(Scratch.size());
+    for (Arena &Own : Scratch)
+      Threads.emplace_back(Work, std::ref(Own));
+  }
+  for (std::optional<Response> &Reply : Replies)
+    if (Reply)
+      Reply->Body = Memory.savePadded(Reply->Body.str());
+  return Replies;
 }

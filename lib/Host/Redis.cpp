@@ -147,6 +147,8 @@ llvm::Expected<std::optional<std::string>> Conversation::get(StringRef Key) {
 
 /// The blocking call is the one that tries each address of a name.
 static redisContext *connectTo(const RedisServer &Server, int Millis) {
+  if (Server.IsSocket)
+    return redisConnectUnixNonBlock(Server.Host.c_str());
   if (Millis < 0)
     return redisConnect(Server.Host.c_str(), Server.Port);
   return redisConnectWithTimeout(Server.Host.c_str(), Server.Port,
@@ -169,8 +171,8 @@ RedisClient::get(const RedisServer &Server, StringRef Key) {
     return makeError("the server's address is malformed");
   SurvivableWrites Guard;
   Deadline Limit(Server.TimeoutMillis);
-  auto &Kept = Connections[{Server.Host, Server.Port, Server.User,
-                            Server.Password, Server.Database}];
+  auto &Kept = Connections[{Server.Host, Server.IsSocket ? 0 : Server.Port,
+                            Server.User, Server.Password, Server.Database}];
   // A connection is of no use after an error, so only a success puts it back.
   auto Context = std::move(Kept);
   if (!Context || wasClosed(*Context)) {

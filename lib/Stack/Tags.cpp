@@ -106,6 +106,37 @@ template <bool IsRaw> static Node runInclude(Machine &M, ArrayRef<Node> Args) {
   return force(M, Beside);
 }
 
+//===--- Functions that only manifests have -------------------------------===//
+
+/// The operands are the tag and its argument.
+static Node runManifestFunction(Machine &M, ArrayRef<Node> Args) {
+  StringRef Name = Args[0].getString();
+  if (Args[1].isContainer())
+    argumentText(Args[1], Name);
+  std::string Argument = StringRef(textOfValue(M, Args[1])).trim().str();
+  if (Name == "labels" || Name == "tags") {
+    Instance *Caller = Instance::of(M.here());
+    if (!Caller || !Caller->Of)
+      fail("'!" + Name + "' needs a component, and there is none here");
+    if (!Argument.empty())
+      fail("'!" + Name + "' takes no argument");
+    Cell *At = Caller->find(Field::Metadata, Name);
+    if (Node Value = At ? force(M, *At) : Node::null();
+        !Value.isNull() && !Value.isAbsent())
+      return dropMergeTags(M.Memory, Value);
+    return Name == "tags" ? makeArray(M.Memory, {}) : makeObject(M.Memory, {});
+  }
+  FileCache Cache(M.Run, readOptionsOf(M));
+  FileTree Files(M, Cache);
+  if (Name == "cwd")
+    return M.makeString(Files.absolute("./" + Argument));
+  std::optional<std::string> Root = Files.repositoryRoot();
+  if (!Root && Argument.empty())
+    fail("the working folder is in no git repository, and '!" + Name +
+         "' has no default");
+  return M.makeString(Root.value_or(Argument));
+}
+
 //===--- Internal natives -------------------------------------------------===//
 
 static Node computeField(Machine &M, ArrayRef<Node> Args) {
@@ -120,13 +151,14 @@ static Node computeField(Machine &M, ArrayRef<Node> Args) {
 static Node renderAgain(Machine &M, ArrayRef<Node> Args) {
   const Place *Here = Place::of(M.here());
   Node Text = Args[0];
-  for (int64_t I = 1; Here && I < Here->Code.Settings.Evaluations &&
-                      Text.isString() && Text.getString().contains("{{");
+  for (int64_t I = 1;
+       Here && I < Here->Code.Settings.Evaluations && Text.isString() &&
+       Text.getString().contains(Here->Code.Settings.Marks.Open);
        ++I) {
     M.chargeSteps(Text.size());
     Text = renderTemplate(
         M, Node::string(Text.getString(), M.site().Loc, Node::Data),
-        {Here->Code.Settings.IgnoreMissing});
+        Here->Code.Settings.templateOptions());
   }
   return Text;
 }
@@ -158,6 +190,8 @@ void tony::addStackTags(Registry &R) {
   constexpr uint8_t Reads = NativeInfo::ReadsPath | NativeInfo::Placed;
   static constexpr NativeInfo Internal[] = {
       {"!exec", 2, 2, runManifestExec, 0, ExecEffect},
+      {"stack.function", 2, 2, runManifestFunction, NativeInfo::Placed},
+      {"stack.outputs", 0, 0, runOutputsField, NativeInfo::Placed},
       {"stack.field", 1, 1, computeField, NativeInfo::Placed},
       {"stack.render", 1, 1, renderAgain,
        NativeInfo::RunsCode | NativeInfo::Placed},
@@ -206,6 +240,11 @@ void tony::addStackTags(Registry &R) {
        .LowerEval = [](EvalSite &S) { return S.Input; }},
       manifestTag("unset", "", "remove the key or the item"),
       manifestTag("delete", "", "the same as !unset"),
+      manifestTag("labels", "", "the component's metadata.labels"),
+      manifestTag("tags", "", "the component's metadata.tags"),
+      manifestTag("repo-root", " [DEFAULT]",
+                  "the root of the git repository; also written !git.root"),
+      manifestTag("cwd", " [PATH]", "the working folder, joined with PATH"),
       manifestTag("append", " [V…]", "add these items to the list beneath")
           .with(TagInfo::JoinsLists),
       manifestTag("key", "(PATH) [V…]",
@@ -215,12 +254,17 @@ void tony::addStackTags(Registry &R) {
   };
   addQueryNatives(R);
   R.add(Vocabulary::Internal, Internal);
+  static constexpr NativeInfo ForTemplates[] = {
+      {"atmos.Component", 2, 2, runAtmosComponent, NativeInfo::Impure},
+      {"atmos.Store", 4, 4, runAtmosStore, 0, NetEffect},
+  };
+  R.add(Vocabulary::Template, ForTemplates);
 
   R.add(Tags);
   // These are entered for manifests alone, since elsewhere `!secret` is a
   // common tag of data.
-  for (StringRef Name : {"secret", "random", "cwd", "repo-root", "version",
-                         "emulator", "tags", "labels", "git", "aws"})
+  for (StringRef Name :
+       {"secret", "random", "version", "emulator", "git", "aws"})
     R.add(manifestTag(Name, Name == "git" || Name == "aws" ? ".*" : "",
                       "not supported; an error if the output needs it")
               .with(TagInfo::Unsupported));

@@ -29,4 +29,4 @@ def authorization(method: str, path: str, signed: Mapping[str, str], body: bytes
 def variables() -> dict[str, str]:
     """The environment in which a client signs with these credentials."""
     return {"AWS_ACCESS_KEY_ID": ACCESS_KEY, "AWS_SECRET_ACCESS_KEY": SECRET_KEY,
-            "AWS_REGION": REGION, "no_proxy": "*"}
+            "AWS_REGION": REGION, "AWS_EC2_METADATA_DISABLED": "true", "no_proxy": "*"}

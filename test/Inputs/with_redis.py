@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Run a command while an empty Redis server listens on 127.0.0.1, at the port $REDIS_PORT."""
+"""Run a command while an empty Redis server listens on 127.0.0.1, at the port $REDIS_PORT.
+
+It also listens on the socket $REDIS_SOCKET.
+"""
 
 import argparse
 import os
@@ -26,11 +29,13 @@ def main() -> int:
         port = free_port()
         with tempfile.TemporaryDirectory() as folder, subprocess.Popen(
                 ["redis-server", "--bind", "127.0.0.1", "--port", port, "--save", "",
-                 "--dir", folder, "--requirepass", args.password],
+                 "--dir", folder, "--unixsocket", f"{folder}/socket",
+                 "--requirepass", args.password],
                 stdout=subprocess.PIPE, text=True) as server:
             try:
                 if any("Ready to accept" in line for line in server.stdout or ()):
-                    done = subprocess.run(args.command, env={**os.environ, "REDIS_PORT": port})
+                    done = subprocess.run(args.command, env={**os.environ, "REDIS_PORT": port,
+                                                             "REDIS_SOCKET": f"{folder}/socket"})
                     return done.returncode if done.returncode >= 0 else 128 - done.returncode
             finally:
                 server.kill()

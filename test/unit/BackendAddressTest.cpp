@@ -12,14 +12,15 @@ static Request requestFor(const std::string &Function,
   test::MemoryHost World;
   World.Variables = {{"AWS_ACCESS_KEY_ID", "id"},
                      {"AWS_SECRET_ACCESS_KEY", "key"},
+                     {"AWS_SESSION_TOKEN", "exported"},
                      {"AWS_DEFAULT_REGION", "north-1"}};
   World.Reply =
-      R"({"outputs": {"id": {"value": 1}}, "Parameter": {"Value": "1"}})";
+      R"({"version": 4, "outputs": {"id": {"value": 1}}, "Parameter": {"Value": "1"}})";
   World.Files["atmos.yaml"] = "stores: {s: {type: aws/ssm}}";
   World.Files["dev.yaml"] =
       "components: {terraform: {app: {vars: {id: " + Function +
       "}}, net: {backend_type: s3, backend: {s3: " + Backend + "}}}}";
-  EXPECT_EQ(World.resolve({.Input = "dev.yaml", .Component = "app"}),
+  EXPECT_EQ(World.resolve({.Input = "dev.yaml", .Components = {"app"}}),
             R"({"vars":{"id":1},"settings":{},"env":{}})");
   EXPECT_EQ(World.Requests.size(), 1U);
   return World.Requests.at(0);
@@ -51,4 +52,37 @@ TEST(BackendAddress, ParametersComeFromTheRegion) {
   Request R = requestFor("!store s net id", "{}");
   EXPECT_EQ(R.URL, "https://ssm.north-1.amazonaws.com/");
   EXPECT_EQ(R.Body, R"({"Name":"/dev/net/id","WithDecryption":true})");
+}
+
+TEST(BackendAddress, TheRegionChoosesThePartition) {
+  EXPECT_EQ(requestFor("!terraform.state net id",
+                       "{bucket: b, key: k, region: cn-north-1}")
+                .URL,
+            "https://b.s3.cn-north-1.amazonaws.com.cn/net/dev/k");
+}
+
+TEST(BackendAddress, TheStyleMayBeChosen) {
+  EXPECT_EQ(requestFor("!terraform.state net id",
+                       "{bucket: b, key: k, use_path_style: true}")
+                .URL,
+            "https://s3.north-1.amazonaws.com/b/net/dev/k");
+  EXPECT_EQ(requestFor(
+                "!terraform.state net id",
+                "{bucket: b, key: k, endpoint: s3.test, use_path_style: false}")
+                .URL,
+            "https://b.s3.test/net/dev/k");
+}
+
+TEST(BackendAddress, KeysKeepTheirOwnToken) {
+  auto TokenOf = [](const std::string &Backend) {
+    Request R = requestFor("!terraform.state net id", Backend);
+    return R.Headers.back().first == "x-amz-security-token"
+               ? R.Headers.back().second
+               : "";
+  };
+  EXPECT_EQ(TokenOf("{bucket: b, key: k}"), "exported");
+  EXPECT_EQ(TokenOf("{bucket: b, key: k, access_key: a, secret_key: s}"), "");
+  EXPECT_EQ(
+      TokenOf("{bucket: b, key: k, access_key: a, secret_key: s, token: own}"),
+      "own");
 }

@@ -309,10 +309,10 @@ TEST_P(MergeLaw, HoldsBetweenScopes) {
         "}, second: {vars: " + Second.Text +
         "}, app: {metadata: {inherits: [first, second]}, vars: " + Own.Text +
         ", overrides: {vars: " + Inner.Text + "}}}}\n";
-    EXPECT_EQ(
-        G.World.resolve(
-            {.Input = "top.yaml", .Component = "app", .Strategy = GetParam()}),
-        "{\"vars\":" + toJSON(Expected) + ",\"settings\":{},\"env\":{}}")
+    EXPECT_EQ(G.World.resolve({.Input = "top.yaml",
+                               .Components = {"app"},
+                               .Strategy = GetParam()}),
+              "{\"vars\":" + toJSON(Expected) + ",\"settings\":{},\"env\":{}}")
         << describeCase(G.World);
   });
 }

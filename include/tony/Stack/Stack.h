@@ -9,9 +9,10 @@
 //
 //   Load/       files to layers, imports and manifests, kept in a Catalog
 //   Functions/  what the functions in a layer mean, and the data that they read
-//   Eval/       an Evaluation joins each component's scopes, and holds its
-//   cells Backends/   Terraform's state, and stores Jobs/       what the
-//   options select, and what is done with it
+//   Eval/       an Evaluation joins each component's scopes, and holds cells
+//   Backends/   Terraform's state, and stores
+//   Jobs/       what the options select, and what is printed or written for it
+//   Changes/    what differs between two trees, and what depends on that
 //
 // A job has one evaluation, so a stack's commands and requests start in the
 // order of its output.
@@ -36,11 +37,26 @@ void addStackTags(Registry &R);
 /// Reads `replace`, `append` or `merge`.
 std::optional<MergeRule> listStrategyNamed(StringRef Name);
 
+/// Another version of the files under a folder.
+struct Checkout {
+  /// Where that version lies.
+  std::string Folder;
+  /// The folder that it is a version of. "" is the project's.
+  std::string Of;
+  /// The git revision that it holds, if it was made from one.
+  std::string Revision;
+  /// The files and folders under Of that git ignores.
+  std::vector<std::string> Ignored;
+};
+
 struct StackOptions {
   /// A manifest or a folder.
   std::string Input;
-  std::optional<std::string> StackName;
-  std::optional<std::string> Component;
+  /// What is selected. An empty list selects all.
+  std::vector<std::string> StackNames, Components;
+  std::optional<std::string> Type;
+  /// What is printed of each component, if not the usual sections.
+  std::vector<std::string> Sections;
   std::optional<std::string> BasePath;
   std::optional<MergeRule> Strategy;
 
@@ -50,8 +66,29 @@ struct StackOptions {
   bool FunctionsAsText = false;
   /// Finding and naming stacks must have no effect.
   bool DryRun = false;
-  /// The output is each Terraform component's `vars`, in a file of its own.
-  bool VarFiles = false;
+  /// The output is files for each Terraform component: one with its `vars`, or
+  /// a folder with all that its module needs.
+  enum Layout : uint8_t { NoFiles, VarFiles, Modules } Files = NoFiles;
+  /// The output is names.
+  enum Names : uint8_t {
+    NoList,
+    OfStacks,
+    OfComponents,
+    OfInstances
+  } List = NoList;
+  /// A template may print a missing key.
+  bool AllowMissing = false;
+  /// A state or an output that is not there gives a placeholder.
+  bool AllowUnknown = false;
+  /// A component that two manifests define differently is always an error.
+  bool RefusesDisputes = false;
+  /// States may be fetched before their turn, several at a time.
+  bool ReadsAhead = false;
+
+  /// If set, the flag under which no command, state or store is read.
+  StringRef OfflineFlag;
+  /// If set, the project is read from this version of its files.
+  const Checkout *From = nullptr;
 
   /// The values of the command line, if it has any.
   std::optional<Node> Settings;
@@ -64,8 +101,8 @@ public:
   Stack(Machine &M, FileCache &Files, StackOptions Options);
   ~Stack();
 
-  /// Runs the functions that the output needs, and returns it. For VarFiles it
-  /// maps each file's name to its content.
+  /// Runs the functions that the output needs, and returns it. For a layout it
+  /// maps each file's name to its content, and for a list it is the text.
   Node resolve();
 
   /// Tells \p Reached of the code that resolve() needs, without having any
@@ -82,6 +119,19 @@ private:
 
   std::unique_ptr<Parts> Own;
 };
+
+struct ChangeOptions {
+  /// The tree to compare with. Without one, the components that are selected
+  /// count as changed, and are not themselves listed.
+  std::optional<Checkout> Old;
+  bool Dependents = false;
+  bool Matrix = false;
+};
+
+/// Returns the list of components that a change affects. It reads no command,
+/// state or store.
+Node listAffected(Machine &M, FileCache &Files, const StackOptions &Options,
+                  const ChangeOptions &Change);
 
 } // namespace tony
 

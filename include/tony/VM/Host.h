@@ -75,8 +75,12 @@ struct Request {
   std::vector<std::pair<std::string, std::string>> Headers;
   std::optional<Login> Basic;
   std::optional<AWSSignature> Signature;
+  /// The limit is for all the tries together.
   uint64_t TimeoutMillis = 0;
   uint64_t MaxBytes = UINT64_MAX;
+  /// Certificates in PEM, to trust in place of the system's bundle.
+  std::string Authorities;
+  bool SkipsVerification = false;
 };
 
 struct Response {
@@ -91,6 +95,8 @@ struct RedisServer {
   int Database = 0;
   uint64_t TimeoutMillis = 0;
   uint64_t MaxBytes = UINT64_MAX;
+  /// Host is the path of a Unix socket.
+  bool IsSocket = false;
 };
 
 class Host {
@@ -118,6 +124,13 @@ public:
                                             Arena &Memory) = 0;
   /// Follows redirects to http and https only. Any status is a Response.
   virtual llvm::Expected<Response> fetch(const Request &R, Arena &Memory) = 0;
+  /// Sends \p Requests at the same time, once each, and returns their replies
+  /// in order. Any that has none, as all do here, is given to fetch() in its
+  /// turn.
+  virtual std::vector<std::optional<Response>>
+  fetchTogether(ArrayRef<Request> /*Requests*/, Arena & /*Memory*/) {
+    return {};
+  }
   /// Gives no value for a key that is absent.
   virtual llvm::Expected<std::optional<std::string>>
   getFromRedis(const RedisServer &Server, StringRef Key) = 0;

@@ -1,5 +1,6 @@
 //===- Pipelines.cpp - Lowering the pipelines of a template ---------------===//
 
+#include "Aliases.h"
 #include "Expr/ExprLowering.h"
 #include "TemplateLowering.h"
 
@@ -48,7 +49,7 @@ Operand TemplateLowering::pipeline(const Part &Pipeline) {
 Operand TemplateLowering::command(const Part &Command,
                                   std::optional<Operand> Piped) {
   const Part &Head = *Tree.first(Command);
-  if (Head.Is == Part::Function)
+  if (Head.Is == Part::Function || isQualifiedName(Head))
     return call(Head, Piped, /*Alone=*/false);
   // A function that is not supported should be the first thing reported.
   Operand Value = operand(Head);
@@ -82,14 +83,23 @@ Operand TemplateLowering::operand(const Part &P) {
   }
 }
 
+bool TemplateLowering::isQualifiedName(const Part &P) const {
+  const Part *Space = P.Is == Part::Field ? Tree.first(P) : nullptr;
+  return Space && Space->Is == Part::Function &&
+         findFunction(B.M.Run.Natives,
+                      Unit.Source.Text.slice(Space->Begin, P.End))
+                 .Native != Registry::NotFound;
+}
+
 Operand TemplateLowering::field(const Part &P, FieldMode Mode) {
+  if (isQualifiedName(P))
+    return call(P, std::nullopt, /*Alone=*/true);
   SmallVector<const Part *, 4> Steps;
   const Part *Base = &P;
   for (; Base->Is == Part::Field; Base = Tree.first(*Base))
     Steps.push_back(Base);
   if (Base->Is == Part::Function &&
-      B.M.Run.Natives.findNative(Vocabulary::Template, Base->name()) ==
-          Registry::NotFound)
+      findFunction(B.M.Run.Natives, Base->name()).Native == Registry::NotFound)
     failUnsupported(*Base, P.End);
 
   Data Object = Base->Is == Part::Dot        ? Dot
@@ -139,52 +149,19 @@ void TemplateLowering::failUnsupported(const Part &Function,
   SmallVector<StringRef> Known =
       B.M.Run.Natives.nativeNames(Vocabulary::Template);
   Known.append({"and", "or"});
+  Known.append(aliasNames());
   fail(Unit.Source.range(Function.Begin, End), "the function '" + Name +
                                                    "' is not supported" +
                                                    didYouMean(Name, Known));
 }
 
-/// Sprig's `mustFirst` and the like are other names, since every function here
-/// reports its errors.
-static size_t findFunction(const Registry &Natives, StringRef Name) {
-  static constexpr StringLiteral WithMustForm[] = {"append",
-                                                   "chunk",
-                                                   "compact",
-                                                   "deepCopy",
-                                                   "first",
-                                                   "has",
-                                                   "initial",
-                                                   "last",
-                                                   "merge",
-                                                   "mergeOverwrite",
-                                                   "prepend",
-                                                   "regexFind",
-                                                   "regexFindAll",
-                                                   "regexMatch",
-                                                   "regexReplaceAll",
-                                                   "regexReplaceAllLiteral",
-                                                   "regexSplit",
-                                                   "rest",
-                                                   "reverse",
-                                                   "slice",
-                                                   "toDate",
-                                                   "toJson",
-                                                   "toPrettyJson",
-                                                   "toRawJson",
-                                                   "uniq",
-                                                   "without"};
-  if (StringRef Rest = Name; Rest.consume_front("must"))
-    for (StringRef Plain : WithMustForm)
-      if (Rest == llvm::toUpper(Plain[0]) + Plain.drop_front().str())
-        Name = Plain;
-  return Natives.findNative(Vocabulary::Template, Name);
-}
-
 /// A function that is \p Alone is an operand, and its siblings are not its own.
 Operand TemplateLowering::call(const Part &Function,
                                std::optional<Operand> Piped, bool Alone) {
-  StringRef Name = Function.name();
-  SourceRange Range = rangeOf(Function);
+  uint32_t Begin =
+      (Function.Is == Part::Field ? *Tree.first(Function) : Function).Begin;
+  StringRef Name = Unit.Source.Text.slice(Begin, Function.End);
+  SourceRange Range = Unit.Source.range(Begin, Function.End);
   const Part *First = Alone ? nullptr : Tree.next(Function);
   if (Name == "and" || Name == "or") {
     checkArgumentCount(Range, "'" + Name + "'", First || Piped, 1,
@@ -192,7 +169,7 @@ Operand TemplateLowering::call(const Part &Function,
     return shortCircuit(Function, Piped);
   }
 
-  size_t Index = findFunction(B.M.Run.Natives, Name);
+  auto [Index, Order] = findFunction(B.M.Run.Natives, Name);
   if (Index == Registry::NotFound)
     failUnsupported(Function, Function.End);
   Operands Args;
@@ -201,8 +178,18 @@ Operand TemplateLowering::call(const Part &Function,
   if (Piped)
     Args.push_back(*Piped);
   const NativeInfo &Native = B.M.Run.Natives.natives()[Index];
-  checkArgumentCount(Range, "'" + Name + "'", Args.size(), Native.MinArgs,
-                     Native.MaxArgs);
+  if (Order.empty()) {
+    checkArgumentCount(Range, "'" + Name + "'", Args.size(), Native.MinArgs,
+                       Native.MaxArgs);
+  } else {
+    checkArgumentCount(Range, "'" + Name + "'", Args.size(), Order.size(),
+                       Order.size());
+    Operands Given = std::exchange(Args, {});
+    for (char Which : Order)
+      Args.push_back(llvm::isDigit(Which)
+                         ? Given[Which - '0']
+                         : B.call("print", Range, Given[Which - 'a']));
+  }
   Operand Result =
       B.emitValue(Opcode::Call, Range, Operand::immediate(Index), Args);
   return Unit.Mutates ? B.call("thaw", Range, Result) : Result;

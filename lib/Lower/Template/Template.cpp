@@ -25,7 +25,7 @@ TemplateUnit::TemplateUnit(FunctionBuilder &B, Node String,
                            const TemplateOptions &Options)
     : Options(Options),
       Locator(B.locate(String)), Source{String.getString(), Locator},
-      Tree(Source, B.M.Memory, B.M.Run.Max),
+      Tree(Source, B.M.Memory, B.M.Run.Max, Options.Marks),
       Mutates(llvm::any_of(Tree.parts(), changesMaps)),
       IsComputed(String.has(Node::Data)) {
   for (TemplateTree::Definition D : Tree.definitions()) {
@@ -88,13 +88,13 @@ Node tony::renderTemplate(Machine &M, Node String, TemplateOptions Options,
 }
 
 std::optional<SmallVector<StringRef, 4>>
-tony::loneFieldReference(StringRef Text) {
-  if (!startsWith(Text, "{{") || !endsWith(Text, "}}"))
+tony::loneFieldReference(StringRef Text, TemplateDelimiters Marks) {
+  if (!startsWith(Text, Marks.Open) || !endsWith(Text, Marks.Close))
     return std::nullopt;
   Arena Scratch;
   StringLocator Nowhere(nullptr, Node::string(Text));
   try {
-    TemplateTree Tree({Text, Nowhere}, Scratch, Limits());
+    TemplateTree Tree({Text, Nowhere}, Scratch, Limits(), Marks);
     SmallVector<StringRef, 4> Keys;
     for (const Part *P = Tree.loneField(/*Padded=*/false);
          P && P->Is == Part::Field; P = Tree.first(*P))

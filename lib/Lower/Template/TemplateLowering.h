@@ -86,7 +86,10 @@ private:
   Operand command(const Part &Command, std::optional<Operand> Piped);
   Operand operand(const Part &P);
   Operand field(const Part &P, FieldMode Mode = FieldMode::Optional);
+  /// \p Function is a name, or the key after a namespace, as in
+  /// `strings.Title`.
   Operand call(const Part &Function, std::optional<Operand> Piped, bool Alone);
+  bool isQualifiedName(const Part &P) const;
   Operand shortCircuit(const Part &Function, std::optional<Operand> Piped);
   void branchOnTruth(Operand Value, bool When, Operand Label, const Part &At);
   [[noreturn]] void failUnsupported(const Part &Function, uint32_t End) const;

@@ -1,67 +1,131 @@
 //===- Remote.cpp - What state backends and stores share ------------------===//
 
 #include "Backends/Remote.h"
+#include "tony/IR/NodeUtils.h"
 #include "tony/VM/Effects.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 
 using namespace tony;
 using namespace tony::stack;
-
-Shielded stack::firstSet(SettingReader Key, ArrayRef<StringRef> Keys,
-                         SettingReader Variable,
-                         ArrayRef<StringRef> Variables) {
-  for (StringRef Name : Keys)
-    if (Shielded Value = Key(Name); !Value.empty())
-      return Value;
-  for (StringRef Name : Variables)
-    if (Shielded Value = Variable(Name); !Value.empty())
-      return Value;
-  return {};
-}
 
 Shielded stack::processVariable(Machine &M, StringRef Name) {
   return {M.Run.World.getVariable(Name).value_or(""), "$" + Name.str()};
 }
 
-std::string stack::withoutCredentials(StringRef URL) {
-  size_t Start = URL.find("://");
-  if (Start == StringRef::npos)
-    return URL.str();
-  StringRef Rest = URL.substr(Start + 3);
-  // The whole of it if there is no user, since npos + 1 is 0.
-  Rest = Rest.substr(Rest.rfind('@') + 1);
-  return (URL.take_front(Start + 3) + Rest.take_front(Rest.find('?'))).str();
+Shielded Settings::variable(StringRef Name) const {
+  return processVariable(M, Name);
 }
 
-AWSAccess::AWSAccess(Machine &M, SettingReader Key,
-                     function_ref<bool(StringRef)> IsSet,
-                     SettingReader Variable, const Twine &Subject)
-    : Region(firstSet(Key, {"region"}, Variable,
-                      {"AWS_REGION", "AWS_DEFAULT_REGION"})),
-      AccessKey(Variable("AWS_ACCESS_KEY_ID").Value),
-      SecretKey(Variable("AWS_SECRET_ACCESS_KEY").Value),
-      Token(Variable("AWS_SESSION_TOKEN").Value) {
-  if (AccessKey.empty() || SecretKey.empty())
-    fail(Subject + " needs $AWS_ACCESS_KEY_ID and $AWS_SECRET_ACCESS_KEY; "
-                   "tonyc reads no profile and asks no metadata service");
-  if (Region.empty())
-    fail(Subject + " needs a 'region', $AWS_REGION or $AWS_DEFAULT_REGION");
-  // The region becomes part of a host's name.
-  if (!llvm::all_of(Region.Value, [](char C) {
-        return llvm::isAlnum(C) || C == '-' || C == '_';
-      }))
-    fail(Subject + " has a malformed region");
-  for (StringRef Name : {"role_arn", "assume_role", "read_role_arn", "profile"})
-    if (IsSet(Name))
-      M.warn("the '" + Name + "' of " + Subject +
-             " is not assumed; the request is signed with $AWS_ACCESS_KEY_ID");
+Shielded Settings::first(ArrayRef<StringRef> Keys,
+                         ArrayRef<StringRef> Variables) const {
+  for (StringRef Name : Keys)
+    if (Shielded Value = key(Name); !Value.empty())
+      return Value;
+  for (StringRef Name : Variables)
+    if (Shielded Value = variable(Name); !Value.empty())
+      return Value;
+  return {};
 }
 
-void AWSAccess::sign(Request &R, StringRef Service) const {
-  if (!Token.empty())
-    R.Headers.emplace_back("x-amz-security-token", Token);
-  R.Signature = {Region.Value, Service.str(), AccessKey, SecretKey};
+void Settings::warnOfOthers(StringRef Path, const Twine &Known) const {
+  std::string Text = Known.str();
+  SmallVector<StringRef, 64> Names;
+  StringRef(Text).split(Names, ' ');
+  for (StringRef Name : keysAt(Path))
+    if (!llvm::is_contained(Names, Name))
+      M.warn("the setting '" + Path + (Path.empty() ? "" : ".") + Name +
+             "' is not used in reading " + subject() + didYouMean(Name, Names));
+}
+
+SmallVector<StringRef> stack::keysThatAreSet(Machine &M, Cell *Map) {
+  Node Shape = Map ? shapeOf(M, *Map) : Node::null();
+  SmallVector<StringRef> Names = keyNames(Shape);
+  llvm::erase_if(Names, [&](StringRef Name) {
+    Node Value = Shape.lookup(Name);
+    if (isDeferred(Value))
+      return false;
+    return Value.isContainer() ? Value.empty()
+                               : textOfValue(M, Value).empty() ||
+                                     (Value.isBool() && !Value.getBool());
+  });
+  return Names;
+}
+
+/// Equal for two requests only if either's reply will do for the other.
+static std::string identityOf(const Request &R) {
+  Request::Login Login = R.Basic.value_or(Request::Login());
+  Request::AWSSignature Keys = R.Signature.value_or(Request::AWSSignature());
+  std::vector<std::string> Parts{
+      R.URL,          R.Body.value_or(""), Login.User,
+      Login.Password, Keys.Region,         Keys.AccessKey,
+      Keys.SecretKey, R.Authorities,       R.SkipsVerification ? "skip" : ""};
+  for (const auto &[Name, Value] : R.Headers)
+    Parts.insert(Parts.end(), {Name, Value});
+  return llvm::join(Parts, StringRef("\0", 1));
+}
+
+Response stack::fetchInTurn(Evaluation &Eval, const Request &R,
+                            const Twine &Subject) {
+  RemoteResults &Remote = Eval.Remote;
+  requireEffect(Eval.M, NetEffect, Subject);
+  if (Eval.Code.Withholds == Withholding::Commands) {
+    Remote.Wanted.push_back(R);
+    throw Withheld();
+  }
+  if (Remote.ReadAhead)
+    std::exchange(Remote.ReadAhead, nullptr)();
+  if (auto Known = Remote.Early.find(identityOf(R));
+      Known != Remote.Early.end())
+    return Known->second;
+  return sendRequest(Eval.M, R, Subject);
+}
+
+void stack::fetchEarly(Evaluation &Eval, std::vector<Request> Requests) {
+  Runtime &Run = Eval.M.Run;
+  llvm::StringSet<> Seen;
+  llvm::erase_if(Requests, [&](const Request &R) {
+    return !Seen.insert(identityOf(R)).second;
+  });
+  if (Requests.size() < 2)
+    return;
+  for (Request &R : Requests) {
+    R.TimeoutMillis = Run.Max.RequestMillis;
+    R.MaxBytes = Run.Max.InputBytes;
+  }
+  std::vector<std::optional<Response>> Replies =
+      Run.World.fetchTogether(Requests, Eval.M.Memory);
+  for (size_t I = 0; I != Replies.size(); ++I)
+    if (const std::optional<Response> &Reply = Replies[I])
+      Eval.Remote.Early[identityOf(Requests[I])] = *Reply;
+}
+
+const CommandResult &stack::askProgram(const Settings &From,
+                                       std::vector<std::string> Arguments,
+                                       ArrayRef<StringRef> Variables) {
+  Command C{std::move(Arguments)};
+  std::string Identity = llvm::join(C.Arguments, StringRef("\0", 1));
+  for (StringRef Name : Variables)
+    if (From.hasOwnVariable(Name)) {
+      std::string Value = From.variable(Name).Value;
+      Identity.append(1, '\0').append(Name.str()).append("=").append(Value);
+      C.Variables.emplace_back(Name.str(), Value);
+    }
+  llvm::StringMap<CommandResult> &Printed = From.Eval.Remote.Printed;
+  if (auto Known = Printed.find(Identity); Known != Printed.end())
+    return Known->second;
+  From.Eval.Code.beforeLeaving(ExecEffect);
+  try {
+    CommandResult Result = startCommand(From.M, C, "'" + C.Arguments[0] + "'");
+    return Printed[Identity] = Result;
+  } catch (const Failure &Error) {
+    return Printed[Identity] = {-1, {}, Error.Message};
+  }
+}
+
+StringRef stack::elementOf(StringRef Body, StringRef Name) {
+  return Body.split(("<" + Name + ">").str()).second.split('<').first.trim();
 }
 
 Shielded stack::normalizeEndpoint(const Shielded &Endpoint) {
@@ -85,8 +149,9 @@ std::string stack::describeTarget(Instance &Target) {
 
 Shielded stack::moduleFolder(Evaluation &Eval, Instance &Target) {
   Shielded Module = Target.shield(Field::Module);
-  return {Eval.Manifests.Files.join(Eval.Config.ModulesFolder, Module.Value),
-          Eval.Manifests.Files.join(Eval.Config.ModulesFolder, Module.Shown)};
+  std::string Folder = Eval.Config.modulesFolder(Target.Of->Type);
+  return {Eval.Manifests.Files.join(Folder, Module.Value),
+          Eval.Manifests.Files.join(Folder, Module.Shown)};
 }
 
 Shielded stack::targetVariable(Machine &M, Instance &Target, StringRef Name) {

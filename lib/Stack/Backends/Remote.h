@@ -7,35 +7,56 @@
 
 namespace tony::stack {
 
-/// Looks up a key of a backend or of a store's options, or a variable. What is
-/// absent is empty.
-using SettingReader = function_ref<Shielded(StringRef Name)>;
+/// The keys of a backend or of a store's options, and the variables that stand
+/// in for them. What is absent is empty.
+class Settings {
+public:
+  explicit Settings(Evaluation &Eval) : Eval(Eval), M(Eval.M) {}
+  virtual ~Settings() = default;
 
-/// The first of \p Keys that is set, or else the first of \p Variables.
-Shielded firstSet(SettingReader Key, ArrayRef<StringRef> Keys,
-                  SettingReader Variable, ArrayRef<StringRef> Variables);
+  /// \p Name is a dotted path.
+  virtual Shielded key(StringRef Name) const = 0;
+  /// The names of the keys that are set in the map at \p Path. Their functions
+  /// do not run.
+  virtual SmallVector<StringRef> keysAt(StringRef Path) const = 0;
+  virtual Shielded variable(StringRef Name) const;
+  /// Whether variable() gives \p Name a value that is not the process's.
+  virtual bool hasOwnVariable(StringRef /*Name*/) const { return false; }
+  /// Where a relative path in a key starts.
+  virtual std::string folder() const { return Eval.Config.BasePath; }
+  /// Names what is being read, for messages.
+  virtual std::string subject() const = 0;
+
+  /// The first of \p Keys that is set, or else the first of \p Variables.
+  Shielded first(ArrayRef<StringRef> Keys,
+                 ArrayRef<StringRef> Variables = {}) const;
+  /// Warns of each key at \p Path that is not among \p Known, a list with
+  /// spaces.
+  void warnOfOthers(StringRef Path, const Twine &Known) const;
+
+  Evaluation &Eval;
+  Machine &M;
+};
+
+/// The names of the keys of \p Map whose values are not empty, or may not be.
+SmallVector<StringRef> keysThatAreSet(Machine &M, Cell *Map);
+
+/// Sends \p R, unless its reply has been fetched ahead of its turn.
+Response fetchInTurn(Evaluation &Eval, const Request &R, const Twine &Subject);
+/// Fetches \p Requests together, for fetchInTurn() to find.
+void fetchEarly(Evaluation &Eval, std::vector<Request> Requests);
+
+/// Runs a program that prints credentials, once. One that is denied, or cannot
+/// be started, has a status that is not 0.
+const CommandResult &askProgram(const Settings &From,
+                                std::vector<std::string> Arguments,
+                                ArrayRef<StringRef> Variables = {});
+
+/// The text of the first element called \p Name in the XML \p Body, or "".
+StringRef elementOf(StringRef Body, StringRef Name);
 
 /// A variable of the process. A message shows its name.
 Shielded processVariable(Machine &M, StringRef Name);
-
-/// Returns \p URL without the user, password and query that it may have.
-std::string withoutCredentials(StringRef URL);
-
-/// The settings that every request to AWS needs.
-class AWSAccess {
-public:
-  /// Fails unless there are credentials and a region. Warns of each role or
-  /// profile that \p IsSet reports, since none is assumed.
-  AWSAccess(Machine &M, SettingReader Key, function_ref<bool(StringRef)> IsSet,
-            SettingReader Variable, const Twine &Subject);
-
-  Shielded Region;
-
-  void sign(Request &R, StringRef Service) const;
-
-private:
-  std::string AccessKey, SecretKey, Token;
-};
 
 /// Returns \p Endpoint with a scheme and without a final slash.
 Shielded normalizeEndpoint(const Shielded &Endpoint);

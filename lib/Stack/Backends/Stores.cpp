@@ -1,12 +1,15 @@
 //===- Stores.cpp - `!store` and `!store.get`, in Redis and in AWS SSM ----===//
 
+#include "Backends/AWS.h"
 #include "Backends/Backends.h"
+#include "Backends/ModuleFiles.h"
 #include "Backends/Remote.h"
 #include "Eval/Call.h"
 #include "tony/IR/NodeBuilder.h"
 #include "tony/IR/NodeUtils.h"
 #include "tony/Parse/Reader.h"
 #include "tony/VM/Effects.h"
+#include "tony/VM/URL.h"
 #include "tony/VM/Values.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -25,27 +28,32 @@ struct StoreArguments {
   StringRef Query;
 };
 
-class Store {
+class Store final : public Settings {
 public:
-  Store(const Call &C, StringRef Name);
+  /// \p C is null for a call in a template.
+  Store(Evaluation &Eval, const Call *C, StringRef Name);
 
   Shielded keyOfComponent(const Shielded &Stack, StringRef Component,
                           StringRef Key) const;
   Shielded plainKey(StringRef Key) const;
   std::optional<std::string> read(StringRef Key) const;
 
-  std::string subject() const { return "the store '" + Name + "'"; }
+  std::string subject() const override { return "the store '" + Name + "'"; }
+  Shielded key(StringRef Key) const override {
+    return setting("options." + Key.str());
+  }
+  SmallVector<StringRef> keysAt(StringRef Path) const override {
+    Cell *Options =
+        childNamed(M, makeCellBeside(M, *Entry, Entry->Value), "options");
+    return keysThatAreSet(M, Options ? cellAt(M, *Options, Path) : nullptr);
+  }
 
 private:
   Shielded setting(StringRef Keys) const;
-  Shielded option(StringRef Key) const {
-    return setting("options." + Key.str());
-  }
+
   std::optional<std::string> readRedis(StringRef Key) const;
   std::optional<std::string> readSSM(StringRef Key) const;
 
-  Evaluation &Eval;
-  Machine &M;
   std::string Name;
   Cell *Entry;
   bool IsRedis = false;
@@ -110,14 +118,26 @@ Shielded Store::setting(StringRef Keys) const {
   return {textOfValue(M, force(M, *At)), Shown};
 }
 
-Store::Store(const Call &C, StringRef Name)
-    : Eval(C.evaluation()), M(C.M), Name(Name), Entry(Eval.findStore(Name)) {
-  if (!Entry)
-    fail("there is no store " + C.quote(Name) +
+/// Whether the running template spells out \p Name, so that a message may show
+/// it.
+static bool isWrittenInSource(Evaluation &Eval, StringRef Name) {
+  return Eval.Code.Running.isString() &&
+         Eval.Code.Running.getString().contains(Name);
+}
+
+Store::Store(Evaluation &Eval, const Call *C, StringRef Name)
+    : Settings(Eval), Name(Name), Entry(Eval.findStore(Name)) {
+  if (!Entry) {
+    bool IsPublic = C ? C->isPublic() : isWrittenInSource(Eval, Name);
+    fail("there is no store " +
+         (IsPublic ? "'" + Name.str() + "'"
+          : C      ? C->quote(Name)
+                   : "of this name") +
          " under 'stores' in atmos.yaml" +
-         (C.isPublic()
+         (IsPublic
               ? didYouMean(Name, keyNames(Eval.Config.Value.lookup("stores")))
               : ""));
+  }
   Shielded Type = setting("type").empty() ? setting("kind") : setting("type");
   IsRedis = Type.Value == "redis";
   if (Type.empty())
@@ -130,18 +150,12 @@ Store::Store(const Call &C, StringRef Name)
     fail(subject() + " is marked 'secret', which is not supported");
 }
 
-static std::string replaceAll(StringRef Text, StringRef Old, StringRef New) {
-  SmallVector<StringRef> Parts;
-  Text.split(Parts, Old);
-  return llvm::join(Parts, New);
-}
-
 Shielded Store::keyOfComponent(const Shielded &Stack, StringRef Component,
                                StringRef Key) const {
-  std::string Delimiter = option("stack_delimiter").Value;
+  std::string Delimiter = key("stack_delimiter").Value;
   if (Delimiter.empty())
     Delimiter = IsRedis ? "/" : "-";
-  Shielded Prefix = option("prefix");
+  Shielded Prefix = key("prefix");
   auto Join = [&](StringRef First, StringRef Second) {
     return replaceAll((First + "/" + replaceAll(Second, Delimiter, "/") + "/" +
                        Component + "/" + Key)
@@ -153,7 +167,7 @@ Shielded Store::keyOfComponent(const Shielded &Stack, StringRef Component,
 
 Shielded Store::plainKey(StringRef Key) const {
   Shielded Full(Key.str(), Key.str());
-  if (Shielded Prefix = option("prefix"); !Prefix.empty()) {
+  if (Shielded Prefix = key("prefix"); !Prefix.empty()) {
     bool HasSlash = endsWith(Prefix.Value, "/") || startsWith(Key, "/");
     Full = Prefix + (IsRedis ? ":" : HasSlash ? "" : "/") + Full;
   }
@@ -162,23 +176,12 @@ Shielded Store::plainKey(StringRef Key) const {
 
 //===--- Redis ------------------------------------------------------------===//
 
-static std::string decodePercents(StringRef Text) {
-  std::string Decoded;
-  for (size_t I = 0; I != Text.size(); ++I) {
-    bool IsEscape = Text[I] == '%' && I + 2 < Text.size() &&
-                    llvm::isHexDigit(Text[I + 1]) &&
-                    llvm::isHexDigit(Text[I + 2]);
-    Decoded += IsEscape ? char(llvm::hexFromNibbles(Text[I + 1], Text[I + 2]))
-                        : Text[I];
-    I += IsEscape ? 2 : 0;
-  }
-  return Decoded;
-}
-
-/// Reads `redis://[[user]:password@]host[:port][/db]`.
+/// Reads `redis://[[user]:password@]host[:port][/db][?db=N]`, or the same with
+/// `unix://` and a path.
 static std::optional<RedisServer> parseRedisURL(StringRef URL) {
   RedisServer Server;
-  if (!URL.consume_front("redis://"))
+  Server.IsSocket = URL.consume_front("unix://");
+  if (!Server.IsSocket && !URL.consume_front("redis://"))
     return std::nullopt;
   if (size_t At = URL.rfind('@'); At != StringRef::npos) {
     auto [User, Password] = URL.take_front(At).split(':');
@@ -187,20 +190,27 @@ static std::optional<RedisServer> parseRedisURL(StringRef URL) {
       Server.Password = decodePercents(Password);
     URL = URL.drop_front(At + 1);
   }
-  auto [Address, Database] = URL.split('/');
-  auto [Host, Port] =
-      Address.consume_front("[") ? Address.split("]:") : Address.split(':');
+  auto [Place, Query] = URL.split('?');
+  auto [Address, Database] =
+      Server.IsSocket ? std::pair(Place, StringRef()) : Place.split('/');
+  // The other options of a URL tune a client's pool, and do not change what is
+  // read.
+  for (StringRef Option : llvm::split(Query, '&'))
+    if (Option.consume_front("db="))
+      Database = Option;
+  auto [Host, Port] = Server.IsSocket ? std::pair(Address, StringRef())
+                      : Address.consume_front("[") ? Address.split("]:")
+                                                   : Address.split(':');
   Server.Host = Host.rtrim(']').str();
-  if (Host.empty() || Host.contains('?') ||
-      (!Port.empty() && Port.getAsInteger(10, Server.Port)) ||
+  if (Host.empty() || (!Port.empty() && Port.getAsInteger(10, Server.Port)) ||
       (!Database.empty() && Database.getAsInteger(10, Server.Database)))
     return std::nullopt;
   return Server;
 }
 
 std::optional<std::string> Store::readRedis(StringRef Key) const {
-  Shielded URL = option("url").empty() ? processVariable(M, "ATMOS_REDIS_URL")
-                                       : option("url");
+  Shielded URL =
+      key("url").empty() ? processVariable(M, "ATMOS_REDIS_URL") : key("url");
   if (URL.empty())
     fail(subject() + " has no 'url', and $ATMOS_REDIS_URL is not set");
   if (startsWith(URL.Value, "rediss://"))
@@ -208,7 +218,11 @@ std::optional<std::string> Store::readRedis(StringRef Key) const {
   std::optional<RedisServer> Server = parseRedisURL(URL.Value);
   if (!Server)
     fail("the URL of " + subject() +
-         " must be redis://[[user]:password@]host[:port][/db]");
+         " must be redis://[[user]:password@]host[:port][/db] or unix://PATH");
+  if (Server->IsSocket)
+    requirePath(M.Run, Server->Host, "the socket of " + subject());
+  if (Eval.Code.Withholds == Withholding::Commands)
+    throw Withheld();
   return readFromRedis(M, *Server, Key,
                        "a key of " + subject() + " at " +
                            withoutCredentials(URL.Shown));
@@ -217,18 +231,14 @@ std::optional<std::string> Store::readRedis(StringRef Key) const {
 //===--- SSM --------------------------------------------------------------===//
 
 std::optional<std::string> Store::readSSM(StringRef Key) const {
-  auto Option = [&](StringRef Which) { return option(Which); };
-  auto Variable = [&](StringRef Which) { return processVariable(M, Which); };
-  auto IsSet = [&](StringRef Which) {
-    Node Value = Entry->Value.lookup("options").lookup(Which);
-    return !Value.isAbsent() && !Value.isNull();
-  };
-  AWSAccess Access(M, Option, IsSet, Variable, subject());
-  Shielded Endpoint = firstSet(Option, {"endpoint", "endpoint_url"}, Variable,
-                               {"AWS_ENDPOINT_URL_SSM", "AWS_ENDPOINT_URL"});
-  Endpoint = Endpoint.empty()
-                 ? "https://ssm." + Access.Region + ".amazonaws.com"
-                 : normalizeEndpoint(Endpoint);
+  warnOfOthers(
+      "", AWSAccess::Keys +
+              " endpoint endpoint_url prefix stack_delimiter write_role_arn");
+  AWSAccess Access(*this);
+  Shielded Endpoint = first({"endpoint", "endpoint_url"},
+                            {"AWS_ENDPOINT_URL_SSM", "AWS_ENDPOINT_URL"});
+  Endpoint = Endpoint.empty() ? "https://" + Access.hostOf("ssm")
+                              : normalizeEndpoint(Endpoint);
   std::string Subject = "a key of " + subject() + " at " + Endpoint.Shown;
 
   Request R;
@@ -241,7 +251,7 @@ std::optional<std::string> Store::readSSM(StringRef Key) const {
                                       Node::boolean(true)}}),
                R.Body.emplace());
   Access.sign(R, "ssm");
-  Response Reply = sendRequest(M, R, Subject);
+  Response Reply = fetchInTurn(Eval, R, Subject);
   Node Answer = tryReadJSONValue(M.Memory, Reply.Body.str(), M.Run.Max);
   if (Reply.Status != 200) {
     Node Type = Answer.lookup("__type");
@@ -279,7 +289,7 @@ static Node lookUp(const Call &C, bool IsPlainKey) {
   if (IsPlainKey ? Words.size() != 2 : Words.size() != 3 && Words.size() != 4)
     failWordCount(M, C.Name);
 
-  Store From(C, Words[0]);
+  Store From(C.evaluation(), &C, Words[0]);
   Shielded Key;
   if (IsPlainKey)
     Key = From.plainKey(Words[1]);
@@ -310,4 +320,20 @@ Node stack::runStoreGet(Machine &M, ArrayRef<Node> Args) {
 
 StringRef stack::findStoreQuery(Machine &, StringRef Name, StringRef Argument) {
   return StoreArguments(Name, Argument).Query;
+}
+
+Node stack::runAtmosStore(Machine &M, ArrayRef<Node> Args) {
+  Instance *Caller = Instance::of(M.here());
+  if (!Caller)
+    fail("'atmos.Store' works only under 'tonyc stack'");
+  Caller->Eval.Code.beforeLeaving(NetEffect);
+  requireEffect(M, NetEffect, "'atmos.Store'");
+  Store From(Caller->Eval, nullptr, Args[0].getString());
+  Shielded Stack(Args[1].getString().str(), "");
+  std::optional<std::string> Text = From.read(
+      From.keyOfComponent(Stack, Args[2].getString(), Args[3].getString())
+          .Value);
+  return Text ? decodeText(M, M.Memory.save(*Text),
+                           "the value in " + From.subject())
+              : Node::null();
 }

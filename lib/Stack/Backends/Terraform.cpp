@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Backends/Backends.h"
+#include "Backends/ModuleFiles.h"
 #include "Backends/Remote.h"
 #include "Eval/Call.h"
 #include "Eval/Result.h"
@@ -32,20 +33,47 @@ static void prepareFolder(Evaluation &Eval, Instance &Target,
   if (std::string Type = Target.text(Field::BackendType);
       Eval.Config.GeneratesBackendFile && !Type.empty()) {
     Node Content =
-        dropMergeTags(M.Memory, force(M, Target.field(Field::Backend)));
-    for (StringRef Key :
-         {StringRef(Type), StringRef("backend"), StringRef("terraform")})
-      Content = makeObject(M.Memory, Entry{Node::string(Key), Content});
+        backendFile(M, Type, finalValue(M, Target.field(Field::Backend)),
+                    Target.text(Field::Workspace));
     writeFile(M, Folder.Value + "/backend.tf.json",
               StringRef(writeToString(Content, {Format::JSON})),
               "'" + Folder.Shown + "/backend.tf.json'");
   }
-  // This file names the workspace that the last run selected.
-  Shielded Data = targetVariable(M, Target, "TF_DATA_DIR");
-  Shielded Selected = (Data.empty() ? ".terraform" : Data) + "/environment";
-  writeFile(M, Eval.Manifests.Files.join(Folder.Value, Selected.Value),
-            std::nullopt, "'" + Selected.Shown + "' in '" + Folder.Shown + "'");
 }
+
+namespace {
+
+/// Takes away the file that names a folder's selected workspace, which may no
+/// longer exist, and puts it back afterwards.
+class SelectedWorkspace {
+public:
+  SelectedWorkspace(Evaluation &Eval, Instance &Target, const Shielded &Folder)
+      : M(Eval.M) {
+    Shielded Data = targetVariable(M, Target, "TF_DATA_DIR");
+    Shielded File = (Data.empty() ? ".terraform" : Data) + "/environment";
+    Path = Eval.Manifests.Files.join(Folder.Value, File.Value);
+    std::string Subject = "'" + File.Shown + "' in '" + Folder.Shown + "'";
+    if (M.Run.World.status(Path).Kind == FileKind::File)
+      Before = readFile(M, Path, Subject).str();
+    writeFile(M, Path, std::nullopt, Subject);
+  }
+  SelectedWorkspace(const SelectedWorkspace &) = delete;
+  ~SelectedWorkspace() {
+    Host &World = M.Run.World;
+    if (llvm::Error Failed =
+            Before ? World.writeFile(Path, *Before) : World.removeFile(Path))
+      warn(M.Warnings, {},
+           "cannot select a module's earlier workspace again: " +
+               llvm::toString(std::move(Failed)));
+  }
+
+private:
+  Machine &M;
+  std::string Path;
+  std::optional<StringRef> Before;
+};
+
+} // namespace
 
 static Outputs runTerraform(Evaluation &Eval, Instance &Target) {
   Machine &M = Eval.M;
@@ -61,11 +89,18 @@ static Outputs runTerraform(Evaluation &Eval, Instance &Target) {
            Workspace = Target.shield(Field::Workspace);
   Command Base{.Folder = Folder.Value};
   for (Entry E : force(M, Target.field(Field::Env)).entries())
-    if (!E.Value.isNull() && E.name() != "TF_WORKSPACE")
+    if (!E.Value.isNull() && E.name() != "TF_WORKSPACE" &&
+        !startsWith(E.name(), "TF_CLI_ARGS"))
       Base.Variables.emplace_back(E.name().str(), textOfValue(M, E.Value));
-  Base.Variables.emplace_back("TF_WORKSPACE", std::nullopt);
+  // Flags that were meant for a plan would change what these commands do.
+  for (const char *Name :
+       {"TF_WORKSPACE", "TF_CLI_ARGS", "TF_CLI_ARGS_init",
+        "TF_CLI_ARGS_workspace", "TF_CLI_ARGS_workspace_select",
+        "TF_CLI_ARGS_output"})
+    Base.Variables.emplace_back(Name, std::nullopt);
   std::string For = " for " + describeTarget(Target), Subject;
   prepareFolder(Eval, Target, Folder);
+  SelectedWorkspace Restore(Eval, Target, Folder);
 
   auto Run = [&](ArrayRef<Shielded> Words) {
     Command Step = Base;
@@ -91,32 +126,21 @@ static Outputs runTerraform(Evaluation &Eval, Instance &Target) {
   if (Workspace.Value != "default") {
     CommandResult Result = Run({"workspace", "select", Workspace});
     std::string Said = Result.Errors + Result.Output.str().str();
-    if (Result.Status != 0 && (StringRef(Said).contains("doesn't exist") ||
-                               StringRef(Said).contains("does not exist")))
+    // Other failures, such as a revoked key, say "does not exist" too.
+    if (Result.Status != 0 &&
+        StringRef(Said).contains("Workspace \"" + Workspace.Value +
+                                 "\" doesn't exist"))
       return None;
     Require(Result);
   }
   Node Listed =
       tryReadJSONValue(M.Memory, Require(Run({"output", "-json"})), M.Run.Max);
-  if (Listed.isAbsent())
+  if (Listed.isAbsent() || Listed.isNull())
     fail("the output of " + Subject + " is not JSON");
   return {valuesOfOutputs(M, Listed, "the output of " + Subject), ""};
 }
 
 //===--- Targets ----------------------------------------------------------===//
-
-namespace {
-
-/// `COMPONENT [STACK] QUERY`.
-struct Reference {
-  Reference(Machine &M, StringRef Name, StringRef Argument);
-
-  std::string Component;
-  std::optional<std::string> Stack;
-  StringRef QueryText;
-};
-
-} // namespace
 
 Reference::Reference(Machine &M, StringRef Name, StringRef Argument)
     : QueryText(Argument) {
@@ -137,31 +161,13 @@ static const Component &findTarget(const Call &C, const Reference &Wanted,
                                    const std::string &Stack) {
   Evaluation &Eval = C.evaluation();
   Search Lookup(Eval);
-  const Component *Near =
-      C.caller().Of->Owner.find("terraform", Wanted.Component);
-  if (Near && Lookup.isInStack(*Near, Stack))
-    return *Near;
-
-  std::string Key = Stack + '\0' + Wanted.Component;
-  if (const Component *Known = Eval.Remote.Targets.lookup(Key))
-    return *Known;
-  const Component *Found = nullptr;
-  for (const std::string &Path : Eval.Manifests.topLevelPaths()) {
-    const Manifest &File =
-        Eval.Manifests.manifestAt(Path, /*IsArgument=*/false);
-    const Component *Next = File.find("terraform", Wanted.Component);
-    if (!Next || !Lookup.isInStack(*Next, Stack))
-      continue;
-    if (Found)
-      requireSameDefinition(Eval, *Found, *Next);
-    else
-      Found = Next;
-  }
-  if (Found)
-    return *(Eval.Remote.Targets[Key] = Found);
+  const Component &Caller = *C.caller().Of;
+  if (const Component *Found =
+          Lookup.find(Caller, "terraform", Wanted.Component, Stack))
+    return *Found;
 
   std::string Hint;
-  if (C.isPublic() && !Near)
+  if (C.isPublic() && !Caller.Owner.find("terraform", Wanted.Component))
     Hint = didYouMean(Wanted.Component,
                       keyNames(C.caller()
                                    .Of->Owner.Value.lookup("components")
@@ -186,32 +192,46 @@ static void refuseWorkdir(Machine &M, Instance &Target) {
          " has 'provision.workdir', which is not supported");
 }
 
-static Node queryOutputs(const Call &C, Effect Needed,
-                         llvm::StringMap<Outputs> RemoteResults::*Cache,
-                         Outputs (*Fetch)(Evaluation &, Instance &)) {
+/// Returns the outputs of \p Target, from the program or else from its state,
+/// fetching them once.
+static Outputs outputsOf(Evaluation &Eval, Instance &Target, bool FromProgram) {
+  Machine &M = Eval.M;
+  llvm::StringMap<Outputs> &Cache =
+      FromProgram ? Eval.Remote.ProgramOutputs : Eval.Remote.States;
+  std::string Key = Target.text(Field::Stack) + '\0' + Target.Of->Name.str();
+  if (auto Known = Cache.find(Key); Known != Cache.end())
+    return Known->second;
+  Outputs Fetched;
+  if (Target.text(Field::RemoteBackendType) == "static") {
+    Fetched.Values = finalValue(M, Target.field(Field::RemoteBackend));
+  } else {
+    refuseWorkdir(M, Target);
+    Fetched =
+        FromProgram ? runTerraform(Eval, Target) : fetchState(Eval, Target);
+  }
+  return Cache[Key] = Fetched;
+}
+
+static Node queryOutputs(const Call &C, Effect Needed) {
   Machine &M = C.M;
   Instance &Caller = C.caller();
   Evaluation &Eval = C.evaluation();
+  if (Eval.Code.Withholds == Withholding::OtherComponents)
+    throw Withheld();
   requireEffect(M, Needed, "'!" + C.Name + "'");
   Reference Wanted(M, C.Name, C.Text);
   CompiledQuery Pick = C.query(Wanted.QueryText);
   std::string Stack = Wanted.Stack ? *Wanted.Stack : Caller.text(Field::Stack);
   Instance &Target = Eval.plainInstance(findTarget(C, Wanted, Stack));
 
-  std::string Key = Stack + '\0' + Wanted.Component;
-  if (!(Eval.Remote.*Cache).count(Key)) {
-    Outputs Fetched;
-    if (Target.text(Field::RemoteBackendType) == "static") {
-      Fetched.Values =
-          dropMergeTags(M.Memory, force(M, Target.field(Field::RemoteBackend)));
-    } else {
-      refuseWorkdir(M, Target);
-      Fetched = Fetch(Eval, Target);
-    }
-    (Eval.Remote.*Cache)[Key] = Fetched;
+  Outputs Found = outputsOf(Eval, Target, /*FromProgram=*/Needed == ExecEffect);
+  constexpr StringLiteral Unknown = "(computed)";
+  bool AllowsUnknown = Eval.Options.AllowUnknown;
+  if (Found.Values.isAbsent() && !Pick.hasDefault() && AllowsUnknown) {
+    M.warn(describeTarget(Target) + " is not provisioned, so this is \"" +
+           Unknown + "\"");
+    return Node::string(Unknown);
   }
-
-  const Outputs &Found = (Eval.Remote.*Cache)[Key];
   if (Found.Values.isAbsent() && !Pick.hasDefault())
     fail(describeTarget(Target) + " is not provisioned: there is no state at " +
          Found.Place);
@@ -221,24 +241,78 @@ static Node queryOutputs(const Call &C, Effect Needed,
                                    Values.lookup(Name.getString()).isAbsent()) {
     M.warn(
         describeTarget(Target) + " has no output " + C.quote(Name.getString()) +
-        ", so this is null" +
+        ", so this is " +
+        (AllowsUnknown ? "\"" + Unknown.str() + "\"" : "null") +
         (C.isPublic() ? didYouMean(Name.getString(), keyNames(Values)) : ""));
-    return Node::null();
+    return AllowsUnknown ? Node::string(Unknown) : Node::null();
   }
   return Pick.run(M, Values);
 }
 
 Node stack::runTerraformState(Machine &M, ArrayRef<Node> Args) {
-  return queryOutputs(Call(M, Args, "terraform.state"), NetEffect,
-                      &RemoteResults::States, fetchState);
+  return queryOutputs(Call(M, Args, "terraform.state"), NetEffect);
 }
 
 Node stack::runTerraformOutput(Machine &M, ArrayRef<Node> Args) {
-  return queryOutputs(Call(M, Args, "terraform.output"), ExecEffect,
-                      &RemoteResults::ProgramOutputs, runTerraform);
+  return queryOutputs(Call(M, Args, "terraform.output"), ExecEffect);
 }
 
 StringRef stack::findTerraformQuery(Machine &M, StringRef Name,
                                     StringRef Argument) {
   return Reference(M, Name, Argument).QueryText;
+}
+
+//===--- atmos.Component --------------------------------------------------===//
+
+Node stack::runOutputsField(Machine &M, ArrayRef<Node>) {
+  Instance *Target = Instance::of(M.here());
+  if (!Target || !Target->Of)
+    fail("there is no component here");
+  if (Target->Of->Type != "terraform")
+    return makeObject(M.Memory, {});
+  Runner &Code = Target->Eval.Code;
+  Code.beforeLeaving(ExecEffect, Code.Running);
+  requireEffect(M, ExecEffect, "the 'outputs' of 'atmos.Component'");
+  Code.HasReadOutputs = true;
+  return outputsOf(Target->Eval, *Target, /*FromProgram=*/true).Values;
+}
+
+/// The result refers to the cells of the other component, so only what is read
+/// is evaluated.
+Node stack::runAtmosComponent(Machine &M, ArrayRef<Node> Args) {
+  Instance *Caller = Instance::of(M.here());
+  if (!Caller || !Caller->Of)
+    fail("'atmos.Component' works only in a component of a stack");
+  Evaluation &Eval = Caller->Eval;
+  if (Eval.Code.Withholds == Withholding::OtherComponents)
+    throw Withheld();
+  StringRef Name = Args[0].getString(), Stack = Args[1].getString();
+  Search Lookup(Eval);
+  const Component *Found = nullptr;
+  for (StringRef Type : {"terraform", "helmfile", "packer"})
+    Found = Found ? Found : Lookup.find(*Caller->Of, Type, Name, Stack);
+  if (!Found && Eval.mayHoldSecrets())
+    Lookup.failNotFound("there is no such component in the stack that "
+                        "'atmos.Component' is given");
+  if (!Found) {
+    SmallVector<StringRef> Names = keyNames(
+        Caller->Of->Owner.Value.lookup("components").lookup("terraform"));
+    Lookup.failNotFound(
+        "there is no component '" + Name + "' in the stack '" + Stack + "'" +
+        (llvm::is_contained(Names, Name) ? "" : didYouMean(Name, Names)));
+  }
+  Eval.Reads[Caller->Of].insert(Found);
+
+  // A search for secrets needs an instance in which nothing has run.
+  Instance &Target = M.Restrained >= Restraint::NoSecrets
+                         ? Eval.newInstance(*Found, Instance::Plain)
+                         : Eval.plainInstance(*Found);
+  ObjectBuilder Sections;
+  for (Field F : AllSections)
+    Sections.set(nameOf(F), Target.field(F).reference());
+  Sections.set("outputs",
+               makeCellUnder(M, Target.root(), Node::string("outputs"),
+                             Eval.Code.waitingOutputs())
+                   .reference());
+  return Sections.finish(M.Memory);
 }

@@ -56,7 +56,8 @@ Cell *Evaluation::findStore(StringRef Name) {
 }
 
 Node Evaluation::asTemplate(Node Text) {
-  if (!Text.getString().contains("{{"))
+  if (!Text.getString().contains("{{") &&
+      !Text.getString().contains(Code.Settings.Marks.Open))
     return Text;
   auto [Known, IsNew] = Templates.try_emplace(Text.getString().data());
   if (IsNew)

@@ -6,6 +6,10 @@
 #include "Eval/Instance.h"
 #include "Load/Catalog.h"
 
+#include "llvm/ADT/SetVector.h"
+
+#include <functional>
+
 namespace tony::stack {
 
 /// The outputs of one Terraform component.
@@ -16,6 +20,11 @@ struct Outputs {
   std::string Place;
 };
 
+/// The keys with which requests to AWS are signed.
+struct AWSKeys {
+  std::string AccessKey, SecretKey, Token;
+};
+
 /// What backends and stores have given, so that each thing is fetched once.
 struct RemoteResults {
   /// By stack and component.
@@ -23,6 +32,17 @@ struct RemoteResults {
   llvm::StringMap<const Component *> Targets;
   /// By store and key.
   llvm::StringMap<std::optional<std::string>> Stored;
+  /// By role and the key that assumed it.
+  llvm::StringMap<AWSKeys> Keys;
+  /// What the programs that give credentials have printed, by command.
+  llvm::StringMap<CommandResult> Printed;
+
+  /// Replies that were fetched before their turn, by request.
+  llvm::StringMap<Response> Early;
+  /// Fills Early. It is called once, before the first state or key is fetched.
+  std::function<void()> ReadAhead;
+  /// While Commands are withheld, the requests that would have been sent.
+  std::vector<Request> Wanted;
 };
 
 /// Holds the cells of components, and all else that running functions changes.
@@ -54,7 +74,7 @@ public:
   /// Whether a function with an effect has run, so that a value may be a
   /// secret.
   bool mayHoldSecrets() const {
-    return !Code.CodeWithEffects.empty() ||
+    return !Code.CodeWithEffects.empty() || Code.HasReadOutputs ||
            !Manifests.runner().CodeWithEffects.empty();
   }
 
@@ -64,6 +84,9 @@ public:
   const StackOptions &Options;
   Runner Code;
   RemoteResults Remote;
+  /// The components that each one's templates have read with `atmos.Component`.
+  llvm::DenseMap<const Component *, llvm::SmallSetVector<const Component *, 2>>
+      Reads;
 
   /// The template data of a component, with every field waiting.
   Node WaitingFields;

@@ -12,6 +12,8 @@
 #include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/ADT/StringExtras.h"
 
+#include <set>
+
 using namespace tony;
 using namespace tony::stack;
 
@@ -100,9 +102,9 @@ std::string Instance::stackName() {
   Name = Rule.hasCode()
              ? force(M, cellFor("name_template", Rule)).getString().str()
              : nameFromPattern(Rule);
-  if (Name.empty())
+  if (Name.empty() && Rule.hasCode())
     fail(Rule.loc(), "this gives an empty stack name");
-  return Name;
+  return Name.empty() ? Of->Owner.ShortPath.str() : Name;
 }
 
 std::string Instance::replaceTokens(StringRef Pattern) {
@@ -203,7 +205,7 @@ Node Instance::withBackendDefaults(StringRef Type, Node Entry) {
 
 /// Returns the entry of the section \p Key for the type that \p TypeField
 /// names.
-Node Instance::backend(Field TypeField, StringRef Key) {
+Node Instance::backend(Field TypeField, StringRef Key, bool MustHaveEntry) {
   Node Empty = makeObject(M.Memory, {});
   std::string Type = text(TypeField);
   Node All = Type.empty() ? Node::absent()
@@ -216,7 +218,7 @@ Node Instance::backend(Field TypeField, StringRef Key) {
     return All;
 
   Node Entry = All.lookup(Type);
-  if (Entry.isAbsent() && All.isObject() && !All.empty())
+  if (MustHaveEntry && Entry.isAbsent() && All.isObject() && !All.empty())
     fail(All.loc(), "'" + Key + "' has no entry for the type '" +
                         shield(TypeField).Shown + "'");
   Entry = shapeOf(M, cellFor(Key, Entry));
@@ -227,8 +229,72 @@ Node Instance::backend(Field TypeField, StringRef Key) {
   if (!Entry.isObject())
     fail(Entry.loc(), "the entry of '" + Key + "' must be a mapping, not " +
                           tony::describe(Entry));
-  return TypeField == Field::BackendType ? withBackendDefaults(Type, Entry)
-                                         : Entry;
+  return Key == "backend" ? withBackendDefaults(Type, Entry) : Entry;
+}
+
+Node Instance::remoteBackend() {
+  Field Type = Field::RemoteBackendType;
+  Node Lower = text(Type) == "static"
+                   ? makeObject(M.Memory, {})
+                   : backend(Type, "backend", /*MustHaveEntry=*/false);
+  bool IsAlone = Lower.isObject() && Lower.empty() && text(Type) == "static";
+  Node Own = backend(Type, "remote_state_backend", IsAlone);
+  return IsAlone ? Own
+                 : mergePresent(M, Of->Owner.Strategy, {Lower, Own},
+                                Of->Name + ": remote_state_backend");
+}
+
+//===--- Other sections ---------------------------------------------------===//
+
+Node Instance::extraSection(Field Section) {
+  Node Merged = Section == Field::Overrides ? Overrides : mergeSection(Section);
+  return Merged.isAbsent() || isPlainNull(Merged) ? makeObject(M.Memory, {})
+                                                  : kept(Merged);
+}
+
+Node Instance::imports() {
+  std::set<std::string> Names;
+  const FileTree &Files = Eval.Manifests.Files;
+  Of->Owner.Tree.forEachLayer([&](const Layer &File) {
+    if (File.Path == Of->Owner.Path)
+      return;
+    std::optional<std::string> Steps;
+    for (StringRef Folder :
+         {StringRef(Eval.Config.StacksFolder), StringRef(Eval.Config.BasePath)})
+      if (!Steps && !File.Path.contains("://"))
+        Steps = Files.pathUnder(Folder, File.Path);
+    Names.insert(withoutExtension(Steps.value_or(File.Path.str())).str());
+  });
+  SmallVector<Node> Items;
+  for (const std::string &Name : Names)
+    Items.push_back(M.makeString(Name));
+  return makeArray(M.Memory, Items);
+}
+
+Node Instance::inheritance() {
+  SmallVector<Node> Names;
+  llvm::SmallPtrSet<const Component *, 8> Seen;
+  for (const Component *Base : llvm::reverse(Bases))
+    if (Seen.insert(Base).second)
+      Names.push_back(Node::string(Base->Name));
+  return makeArray(M.Memory, Names);
+}
+
+std::string Instance::modulePath() {
+  const FileTree &Files = Eval.Manifests.Files;
+  return relativePath(
+      Files.absolute(Eval.Config.BasePath),
+      Files.absolute(Files.join(Eval.Config.modulesFolder(Of->Type),
+                                text(Field::Module))));
+}
+
+Node Instance::atlantisProject() {
+  std::string Pattern = text(Field::Settings, "atlantis.project_template.name");
+  if (Pattern.empty())
+    Pattern = Eval.Config.atlantisTemplate(
+        text(Field::Settings, "atlantis.project_template_name"));
+  return Pattern.empty() ? Node::absent()
+                         : M.makeString(withoutSlashes(replaceTokens(Pattern)));
 }
 
 Node Instance::compute(Field F, Cell &At) {
@@ -238,14 +304,31 @@ Node Instance::compute(Field F, Cell &At) {
   if (!Of || F == Field::Locals)
     return TemplateData::compute(F, At);
   switch (F) {
-
   case Field::Backend:
-    return backend(Field::BackendType, nameOf(F));
+    return backend(Field::BackendType, nameOf(F), /*MustHaveEntry=*/true);
   case Field::RemoteBackend:
-    return backend(Field::RemoteBackendType, nameOf(F));
+    return remoteBackend();
   case Field::BackendType:
-  case Field::RemoteBackendType:
     return OrElse(lastSet(nameOf(F)), "");
+  case Field::RemoteBackendType: {
+    Node Given = lastSet(nameOf(F));
+    return isSet(Given) ? kept(Given) : force(M, field(Field::BackendType));
+  }
+  case Field::Overrides:
+  case Field::Hooks:
+  case Field::Dependencies:
+    return extraSection(F);
+  case Field::Imports:
+    return imports();
+  case Field::Inheritance:
+    return inheritance();
+  case Field::ComponentType:
+    return Node::string(Of->Type);
+  case Field::ComponentInfo:
+    return makeObject(
+        M.Memory,
+        {{Node::string("component_type"), Node::string(Of->Type)},
+         {Node::string("component_path"), M.makeString(modulePath())}});
   case Field::Command: {
     Node Given = lastSet("command");
     if (Given.isAbsent() && Of->Type == "terraform")
@@ -271,13 +354,8 @@ Node Instance::compute(Field F, Cell &At) {
     return Node::string(Of->Owner.ShortPath);
   case Field::SpaceliftStack:
     return spaceliftStack();
-  case Field::AtlantisProject: {
-    std::string Pattern =
-        text(Field::Settings, "atlantis.project_template.name");
-    return Pattern.empty()
-               ? Node::absent()
-               : M.makeString(withoutSlashes(replaceTokens(Pattern)));
-  }
+  case Field::AtlantisProject:
+    return atlantisProject();
   default:
     fail("the field '." + nameOf(F) + "' is not supported");
   }

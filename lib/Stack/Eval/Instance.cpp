@@ -76,7 +76,9 @@ Node Instance::mergeSection(Field Section) {
   StringRef Name = nameOf(Section);
   Node Scopes[] = {Eval.outerScope(*Of, Section), mergeBases(Name),
                    ownLayer(Name),
-                   labelled(M, Overrides.lookup(Name), "overrides")};
+                   Section == Field::Dependencies
+                       ? Node::absent()
+                       : labelled(M, Overrides.lookup(Name), "overrides")};
   return mergePresent(M, Strategy, Scopes, Of->Name + ": " + Name);
 }
 
@@ -168,6 +170,12 @@ std::string Instance::text(Field F, StringRef Keys) {
     fail(Value.loc(), "'" + At->describe() + "' must be a string, not " +
                           tony::describe(Value));
   return textOfValue(M, Value);
+}
+
+bool Instance::isDisabled() {
+  return Of &&
+         !isMissing(lookUpWritten(field(Field::Metadata).Value, "enabled")) &&
+         text(Field::Metadata, "enabled") == "false";
 }
 
 bool Instance::isFreeOfEffects(function_ref<void(Instance &)> Evaluate) {

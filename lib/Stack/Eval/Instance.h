@@ -67,6 +67,11 @@ public:
   /// value came from the files alone.
   bool isFreeOfEffects(function_ref<void(Instance &)> Evaluate);
 
+  /// Whether `metadata.enabled` is false.
+  bool isDisabled();
+  /// The folder of its module, from the project's root.
+  std::string modulePath();
+
   /// Merges \p Key over the type's section, the bases and the component.
   Node inherited(StringRef Key);
   Node compute(Field F, Cell &At) override;
@@ -89,7 +94,12 @@ private:
     return makeCellUnder(M, *Root, Node::string(Key), Value);
   }
 
-  Node backend(Field Type, StringRef Key);
+  Node backend(Field Type, StringRef Key, bool MustHaveEntry);
+  Node remoteBackend();
+  Node extraSection(Field Section);
+  Node imports();
+  Node inheritance();
+  Node atlantisProject();
   Node withBackendDefaults(StringRef Type, Node Entry);
   std::string componentName();
   std::string stackName();

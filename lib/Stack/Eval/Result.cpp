@@ -7,40 +7,43 @@
 using namespace tony;
 using namespace tony::stack;
 
-static constexpr Field PrintedFields[] = {Field::Vars,    Field::Settings,
-                                          Field::Env,     Field::BackendType,
-                                          Field::Backend, Field::Providers};
-
-SmallVector<Cell *, 6> stack::outputCells(Evaluation &Eval, Instance &Shown) {
-  if (!Shown.Of)
-    return {&Shown.root()};
-  SmallVector<Cell *, 6> Cells;
-  for (Field F :
-       ArrayRef<Field>(PrintedFields)
-           .take_front(Eval.Options.VarFiles ? 1 : std::size(PrintedFields)))
-    Cells.push_back(&Shown.field(F));
-  return Cells;
-}
-
 Node stack::finalValue(Machine &M, Cell &C) {
   return dropMergeTags(M.Memory, forceEveryPart(M, C));
 }
 
-Node stack::outputOf(Evaluation &Eval, Instance &Shown) {
-  Machine &M = Eval.M;
-  if (!Shown.Of)
-    return finalValue(M, Shown.root());
+SmallVector<Field> stack::sectionsNamed(ArrayRef<std::string> Names) {
+  SmallVector<StringRef> Known{"all"};
+  llvm::transform(AllSections, std::back_inserter(Known), nameOf);
+  llvm::SmallVector<Field> Sections;
+  for (const std::string &Name : Names) {
+    if (!llvm::is_contained(Known, Name))
+      throw UsageFailure("there is no section '" + Name + "'" +
+                         didYouMean(Name, Known));
+    for (Field F : AllSections)
+      if ((Name == "all" || Name == nameOf(F)) &&
+          !llvm::is_contained(Sections, F))
+        Sections.push_back(F);
+  }
+  return Sections;
+}
+
+Node stack::outputOf(Machine &M, ArrayRef<Field> Sections, SectionReader Read) {
   SmallVector<Entry, 6> Entries;
-  bool HasBackend = true;
+  bool IsUsual = Sections.empty(), HasBackend = true;
   Checkpoint Errors(M);
-  for (Field F : PrintedFields) {
+  for (Field F : IsUsual ? ArrayRef<Field>(UsualSections) : Sections) {
     Errors.run([&] {
-      if (F == Field::BackendType)
-        HasBackend = !Shown.text(F).empty();
-      if (!HasBackend && F != Field::Providers)
+      if (F == Field::Backend && !HasBackend)
         return;
-      Node Value = finalValue(M, Shown.field(F));
-      if (F != Field::Providers || !Value.isObject() || !Value.empty())
+      Node Value = Read(F);
+      bool IsEmpty =
+          Value.isNull() || ((Value.isString() || Value.isObject()) &&
+                             Value.empty() && !Value.hasTag());
+      if (IsUsual && F == Field::BackendType)
+        HasBackend = !IsEmpty;
+      if (!Value.isAbsent() &&
+          !(IsUsual && IsEmpty &&
+            (F == Field::BackendType || F == Field::Providers)))
         Entries.push_back({Node::string(nameOf(F)), Value});
     });
   }
@@ -58,17 +61,21 @@ SourceLoc stack::placeOf(const Component &C) {
   return Loc;
 }
 
-void stack::requireSameDefinition(Evaluation &Eval, const Component &First,
-                                  const Component &Second) {
+std::optional<Failure> stack::disputeBetween(Evaluation &Eval,
+                                             const Component &First,
+                                             const Component &Second) {
   auto Kept = [&](const Component &C) {
-    return outputOf(Eval, Eval.newInstance(C, Instance::Kept));
+    Instance &Shown = Eval.newInstance(C, Instance::Kept);
+    return outputOf(Eval.M, {}, [&](Field F) {
+      return finalValue(Eval.M, Shown.field(F));
+    });
   };
   if (equalNodes(Kept(First), Kept(Second)))
-    return;
+    return std::nullopt;
   Failure Error(placeOf(Second),
                 "the component '" + First.Name +
                     "' is defined differently by " + First.Owner.Path +
                     " and " + Second.Owner.Path + ", which make up one stack");
   Error.note(placeOf(First), "the other definition is here");
-  throw Failure(std::move(Error));
+  return Error;
 }

@@ -18,6 +18,11 @@ public:
     return stackOf(C) == Stack.str();
   }
 
+  /// Returns the component of \p Stack that a function of \p Caller names, or
+  /// null.
+  const Component *find(const Component &Caller, StringRef Type, StringRef Name,
+                        StringRef Stack);
+
   /// Fails with \p Message, and with that failure as a note.
   [[noreturn]] void failNotFound(const Twine &Message) const;
 

@@ -27,19 +27,22 @@ enum class Field : uint8_t {
   AtmosManifest,
   SpaceliftStack,
   AtlantisProject,
-  Sources,
-  Deps,
-  DepsAll,
   Imports,
   Inheritance,
   Overrides,
+  Hooks,
+  Dependencies,
+  ComponentType,
   ComponentInfo,
-  AtmosCLIConfig,
-  Module,
   RemoteBackendType,
   RemoteBackend,
+  Sources,
+  Deps,
+  DepsAll,
+  AtmosCLIConfig,
+  Module,
 };
-inline constexpr size_t NumFields = size_t(Field::RemoteBackend) + 1;
+inline constexpr size_t NumFields = size_t(Field::Module) + 1;
 
 inline StringRef nameOf(Field F) {
   static constexpr StringLiteral Names[NumFields] = {
@@ -61,19 +64,34 @@ inline StringRef nameOf(Field F) {
       "atmos_manifest",
       "spacelift_stack",
       "atlantis_project",
-      "sources",
-      "deps",
-      "deps_all",
       "imports",
       "inheritance",
       "overrides",
+      "hooks",
+      "dependencies",
+      "component_type",
       "component_info",
-      "atmos_cli_config",
-      "module",
       "remote_state_backend_type",
-      "remote_state_backend"};
+      "remote_state_backend",
+      "sources",
+      "deps",
+      "deps_all",
+      "atmos_cli_config",
+      "module"};
   return Names[size_t(F)];
 }
+
+/// What `-sections all` prints, in order.
+inline constexpr Field AllSections[] = {
+    Field::Vars,           Field::Settings,          Field::Env,
+    Field::Providers,      Field::Metadata,          Field::Overrides,
+    Field::Hooks,          Field::Dependencies,      Field::BackendType,
+    Field::Backend,        Field::RemoteBackendType, Field::RemoteBackend,
+    Field::AtmosComponent, Field::Component,         Field::Stack,
+    Field::AtmosStack,     Field::AtmosStackFile,    Field::AtmosManifest,
+    Field::Command,        Field::Workspace,         Field::ComponentType,
+    Field::ComponentInfo,  Field::Inheritance,       Field::Imports,
+    Field::SpaceliftStack, Field::AtlantisProject};
 
 } // namespace tony::stack
 

@@ -13,6 +13,7 @@ using namespace tony;
 using namespace tony::stack;
 
 Runner::Runner(Machine &M, RunnerSettings Settings) : M(M), Settings(Settings) {
+  OutputsNode = Deferred{Deferred::Outputs}.attachTo(M.Memory, Node::null());
   for (size_t I = 0; I != NumFields; ++I)
     FieldNodes[I] =
         Deferred{Deferred::Field}.attachTo(M.Memory, Node::integer(int64_t(I)));
@@ -29,7 +30,7 @@ Scope &Runner::makeScope(Node Values, TemplateData *Data, const Layer *File) {
 static Operand render(FunctionBuilder &B, const RunnerSettings &Config,
                       Node Text, TemplateOptions::LoneFieldRule LoneField) {
 
-  Operand Result = lowerTemplate(B, Text, {Config.IgnoreMissing, LoneField});
+  Operand Result = lowerTemplate(B, Text, Config.templateOptions(LoneField));
   return Config.Evaluations > 1 ? B.call("stack.render", Text.loc(), Result)
                                 : Result;
 }
@@ -71,14 +72,28 @@ Node Place::compile(Node N) {
       Shared = B.finish(B.call("stack.field", {}, B.parameter(0)), "field");
     return Shared;
   }
+  if (Function.Kind == Deferred::Outputs)
+    return B.finish(B.call("stack.outputs", {}, {}), "outputs");
   if (Function.Kind == Deferred::Wrapped) {
     Operand Included =
         B.emitValue(Opcode::Child, N.tagRange(),
                     {B.parameter(0), B.constant(Node::integer(0))});
     return B.finish(lowerChain(B, N, Included), "eval");
   }
+  if (Function.Kind == Deferred::OfManifests) {
+    Operand Argument = Function.IsTemplate ? render(B, Code.Settings, N.bare(),
+                                                    TemplateOptions::Printed)
+                                           : B.constant(N.bare());
+    return B.finish(B.call("stack.function", N.tagRange(),
+                           {B.constant(Node::string(N.tag())), Argument}),
+                    "eval");
+  }
+  RunnerSettings Config = Code.Settings;
+  if (Function.Kind == Deferred::Braced &&
+      !N.getString().contains(Config.Marks.Open))
+    Config.Marks = {};
   if (!N.hasTag() && Function.IsTemplate)
-    return B.finish(render(B, Code.Settings, N.bare(),
+    return B.finish(render(B, Config, N.bare(),
                            Function.Kind == Deferred::Typed
                                ? TemplateOptions::KeepAnyType
                                : TemplateOptions::Printed),
@@ -106,11 +121,28 @@ static Node checkComputedSection(Machine &M, const Cell &At, Node Result) {
   return Result;
 }
 
+void Runner::beforeLeaving(EffectSet Effects, Node Function) const {
+  if (!(Effects & (ExecEffect | NetEffect)))
+    return;
+  if (Withholds == Withholding::AllOutside)
+    throw Withheld();
+  if (Withholds == Withholding::Commands && (Effects & ExecEffect))
+    throw Withheld{Function};
+  // Tony's own tags would send their request at once.
+  if (Withholds == Withholding::Commands && Running.hasTag() &&
+      !endsInStackFunction(EvalChain(M.Run.Natives, Running)))
+    throw Withheld();
+  if (!Settings.OfflineFlag.empty())
+    fail("this is needed to find or to name a stack, but " +
+         Settings.OfflineFlag + " runs no command and sends no request");
+}
+
 /// Fails or hands off unless the code of \p Waiting may run \p Here now.
 static void checkAllowed(const Place &Here, const Cell &At, Node Waiting) {
   Runner &Code = Here.Code;
   if (!Code.TemplatesOnlyFor.empty() && Here.Data && Waiting.hasTag() &&
-      Waiting.tag() != "template")
+      Waiting.tag() != "template" &&
+      Deferred::of(Waiting).Kind != Deferred::OfManifests)
     fail("'!" + Waiting.tag() + "' is needed for " + Code.TemplatesOnlyFor +
          ", for which only templates may run");
   Node Function = compiledCodeOf(Code.M, *At.Home, Waiting);
@@ -122,9 +154,7 @@ static void checkAllowed(const Place &Here, const Cell &At, Node Waiting) {
   // that is how it learns what the function needs.
   if (Code.M.Restrained != Restraint::None)
     throw Handoff{Handoff::Effect};
-  if (Code.Settings.OnlyListing && (Effects & (ExecEffect | NetEffect)))
-    fail("this is needed for a stack name, but -emit runs no command and sends "
-         "no request");
+  Code.beforeLeaving(Effects, Function);
   Code.CodeWithEffects.push_back(Function);
 }
 

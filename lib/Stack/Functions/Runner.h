@@ -11,6 +11,7 @@
 
 #include "Functions/Field.h"
 #include "Functions/Written.h"
+#include "tony/Lower/Template.h"
 #include "tony/VM/FrontEnd.h"
 #include "tony/VM/Machine.h"
 
@@ -52,8 +53,32 @@ struct RunnerSettings {
   StringRef Root;
   int64_t Evaluations = 1;
   bool IgnoreMissing = false;
-  /// No command may run and no request be sent, since this is for a dump.
-  bool OnlyListing = false;
+  TemplateDelimiters Marks;
+  /// If set, the flag under which no command may run and no request be sent.
+  StringRef OfflineFlag;
+
+  TemplateOptions templateOptions(TemplateOptions::LoneFieldRule LoneField =
+                                      TemplateOptions::Printed) const {
+    return {IgnoreMissing, LoneField, std::nullopt, Marks};
+  }
+};
+
+/// The functions that a runner is to leave as they are written.
+enum class Withholding : uint8_t {
+  Nothing,
+  /// Those that read another component.
+  OtherComponents,
+  /// Those that read a command, a state or a store.
+  AllOutside,
+  /// The same, but states and stores are asked what they would send.
+  Commands,
+};
+
+/// Thrown in place of running such a function. Whoever sets
+/// Runner::Withholds catches it.
+struct Withheld {
+  /// The code that would have started a command, if that is known.
+  Node Command;
 };
 
 /// One machine's state for running the functions of one project.
@@ -66,23 +91,32 @@ public:
   Scope &makeScope(Node Values, TemplateData *Data = nullptr,
                    const Layer *File = nullptr);
 
+  /// The node that waits to be the outputs of the component that it is put in.
+  Node waitingOutputs() const { return OutputsNode; }
   /// The node that waits to be the field \p F of the data that it is put in.
   Node waitingField(Field F) const { return FieldNodes[size_t(F)]; }
+
+  /// Throws or fails unless a command or a request, as \p Effects says, may
+  /// start. \p Function is the code that asks, if that is known.
+  void beforeLeaving(EffectSet Effects, Node Function = {}) const;
 
   Machine &M;
   RunnerSettings Settings;
   /// If not empty, what is being worked out with templates and no other
   /// function.
   StringRef TemplatesOnlyFor;
+  Withholding Withholds = Withholding::Nothing;
   /// The node whose code is running.
   Node Running;
   /// The functions with effects that have started.
   std::vector<Node> CodeWithEffects;
+  /// A template has read the outputs of a component, which may hold secrets.
+  bool HasReadOutputs = false;
 
 private:
   friend class Place;
 
-  Node FieldNodes[NumFields];
+  Node FieldNodes[NumFields], OutputsNode;
   /// The one function that serves all those nodes, once it is compiled.
   Node FieldCode;
   /// A command runs once, however many components use it. These are the

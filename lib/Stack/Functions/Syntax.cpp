@@ -7,9 +7,16 @@
 using namespace tony;
 using namespace tony::stack;
 
+bool stack::isManifestFunction(StringRef Tag) {
+  return Tag == "labels" || Tag == "tags" || Tag == "cwd" ||
+         Tag == "repo-root" || Tag == "git.root";
+}
+
 bool stack::isUnsupportedFunction(const Registry &Tags, StringRef Chain) {
-  const TagInfo *Tag = Tags.findTag(TagContext::Layer, takeLabel(Chain).Name);
-  return Tag && Tag->has(TagInfo::Unsupported);
+  StringRef Name = takeLabel(Chain).Name;
+  const TagInfo *Tag = Tags.findTag(TagContext::Layer, Name);
+  // The functions of manifests cannot be chained, as in `!labels.keys`.
+  return (Tag && Tag->has(TagInfo::Unsupported)) || isManifestFunction(Name);
 }
 
 static bool readsOwnArgument(const TagInfo &Tag) {

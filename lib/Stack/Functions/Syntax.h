@@ -12,6 +12,10 @@ namespace tony::stack {
 /// that tag.
 StringRef functionSpeltBy(const Registry &Tags, StringRef Text);
 
+/// Whether \p Tag is that of a function which only manifests and the project
+/// file have.
+bool isManifestFunction(StringRef Tag);
+
 /// Whether \p Chain starts with a function of Atmos that tonyc lacks.
 bool isUnsupportedFunction(const Registry &Tags, StringRef Chain);
 

@@ -30,6 +30,13 @@ struct Deferred {
     Wrapped,
     /// A function that tonyc lacks.
     Unsupported,
+    /// A function whose tag is plain data outside a manifest, such as `!tags`.
+    OfManifests,
+    /// The outputs of the component that it is put in.
+    Outputs,
+    /// A template that may use double braces, whatever the project's
+    /// delimiters.
+    Braced,
   };
 
   Form Kind = Ordinary;
@@ -56,7 +63,8 @@ struct Deferred {
 
 /// Returns \p Text as a template that waits.
 inline Node deferTemplate(Arena &A, Node Text) {
-  return Deferred{.IsTemplate = true}.attachTo(A, Text, PendingScalar);
+  return Deferred{Deferred::Braced, /*IsTemplate=*/true}.attachTo(
+      A, Text, PendingScalar);
 }
 
 inline Node makeDeletion(SourceLoc Loc = {}) {

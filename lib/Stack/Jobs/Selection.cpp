@@ -6,7 +6,7 @@
 #include "tony/IR/NodeUtils.h"
 #include "tony/Link/Settings.h"
 
-#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/DenseSet.h"
 
 #include <set>
 
@@ -18,102 +18,172 @@ using namespace tony::stack;
 /// Drops the repeats among the components of one stack and, for -component, the
 /// types that lose.
 void Selection::dropRepeats(std::vector<const Component *> &Components) {
-  if (Eval.Options.Component && !Components.empty()) {
-    auto Terraform = llvm::find_if(
-        Components, [](const Component *C) { return C->Type == "terraform"; });
-    StringRef Type =
-        (Terraform == Components.end() ? Components[0] : *Terraform)->Type;
-    llvm::erase_if(Components,
-                   [&](const Component *C) { return C->Type != Type; });
+  const StackOptions &Options = Eval.Options;
+  if (!Options.Components.empty()) {
+    llvm::StringMap<StringRef> TypeOf;
+    for (const Component *C : Components)
+      if (TypeOf.try_emplace(C->Name, C->Type).second || C->Type == "terraform")
+        TypeOf[C->Name] = C->Type;
+    llvm::erase_if(Components, [&](const Component *C) {
+      return C->Type != TypeOf[C->Name];
+    });
   }
+  bool MayLeaveOut =
+      Options.Components.empty() && !Options.Files && !Options.RefusesDisputes;
   llvm::DenseMap<std::pair<StringRef, StringRef>, const Component *> Seen;
+  llvm::DenseSet<const Component *> Disputed;
   llvm::erase_if(Components, [&](const Component *C) {
     auto [First, IsNew] = Seen.try_emplace({C->Type, C->Name}, C);
-    if (!IsNew)
-      requireSameDefinition(Eval, *First->second, *C);
-    return !IsNew;
+    if (IsNew)
+      return false;
+    std::optional<Failure> Dispute = disputeBetween(Eval, *First->second, *C);
+    if (Dispute && !MayLeaveOut)
+      throw Failure(*Dispute);
+    if (Dispute && Disputed.insert(First->second).second)
+      warn(Eval.M.Warnings, Dispute->Range,
+           Dispute->Message + ", so it is left out")
+          .Notes = Dispute->Notes;
+    return true;
+  });
+  llvm::erase_if(Components,
+                 [&](const Component *C) { return Disputed.count(C); });
+}
+
+/// Visits the components of \p File that are printed, if their stack is.
+void Selection::forEachWanted(
+    const Manifest &File, function_ref<void(const Component &)> Visit) const {
+  const StackOptions &Options = Eval.Options;
+  ArrayRef<std::string> Names = Options.Components;
+  std::optional<StringRef> Only;
+  if (Names.size() == 1)
+    Only = Names[0];
+  File.forEachComponent(Only, [&](const Component &C) {
+    if (Options.Type && C.Type != *Options.Type)
+      return;
+    if (Names.empty()
+            ? !C.isAbstract() && (!Options.Files || C.Type == "terraform")
+            : llvm::is_contained(Names, C.Name))
+      Visit(C);
   });
 }
 
-static std::optional<StringRef> nameWanted(const StackOptions &Options) {
-  return Options.Component ? std::optional<StringRef>(*Options.Component)
-                           : std::nullopt;
-}
-
-/// Whether \p C is printed, if it is in a stack that is.
-static bool isWanted(const StackOptions &Options, const Component &C) {
-  return Options.Component ||
-         (!C.isAbstract() && (!Options.VarFiles || C.Type == "terraform"));
+/// Fails unless each component that is asked for, and the type, has been found.
+void Selection::requireComponents(ArrayRef<const Manifest *> Manifests,
+                                  Search &Lookup, const Twine &Where) {
+  const StackOptions &Options = Eval.Options;
+  auto Collect = [&](StringRef Component::*Part) {
+    SmallVector<StringRef> Names;
+    for (const Manifest *File : Manifests)
+      File->forEachComponent(std::nullopt, [&](const Component &C) {
+        if (Part == &Component::Type ||
+            ((!Options.Type || C.Type == *Options.Type) &&
+             (Options.StackNames.empty() ||
+              Stacks.count(Lookup.stackOf(C).value_or("")))))
+          Names.push_back(C.*Part);
+      });
+    return Names;
+  };
+  if (Options.Type) {
+    SmallVector<StringRef> Types = Collect(&Component::Type);
+    Types.append({"terraform", "helmfile", "packer"});
+    if (!llvm::is_contained(Types, *Options.Type))
+      fail("there is no type of component '" + *Options.Type + "'" +
+           didYouMean(*Options.Type, Types));
+  }
+  for (const std::string &Name : Options.Components) {
+    auto IsIt = [&](const Component *C) { return C->Name == Name; };
+    if (llvm::none_of(Stacks, [&](const auto &Stack) {
+          return llvm::any_of(Stack.second, IsIt);
+        }))
+      Lookup.failNotFound("there is no " +
+                          (Options.Type ? *Options.Type + " " : "") +
+                          "component '" + Name + "' in " + Where +
+                          didYouMean(Name, Collect(&Component::Name)));
+  }
 }
 
 void Selection::selectManifest(StringRef Path) {
   const StackOptions &Options = Eval.Options;
   const Manifest &File = Eval.Manifests.manifestAt(Path, /*IsArgument=*/true);
   if (File.isLayeredDocument()) {
-    if (Options.Component)
-      fail("there is no component '" + *Options.Component + "': " + Path +
+    if (!Options.Components.empty())
+      fail("there is no component '" + Options.Components[0] + "': " + Path +
            " has no 'components'");
-    if (Options.VarFiles)
+    if (Options.Files)
       fail(Path + " has no components, so it has no tfvars files; to write it, "
                   "name a file with -o");
+    if (Options.List || Options.Type || !Options.Sections.empty())
+      fail(Path +
+           " has no components, so -list, -type and -sections do not apply");
     Document = &File;
     return;
   }
   std::vector<const Component *> &Components = Stacks[""];
-  File.forEachComponent(nameWanted(Options), [&](const Component &C) {
-    if (isWanted(Options, C))
-      Components.push_back(&C);
-  });
-  if (Options.Component && Components.empty()) {
-    SmallVector<StringRef> Names;
-    File.forEachComponent(std::nullopt,
-                          [&](const Component &C) { Names.push_back(C.Name); });
-    fail("there is no component '" + *Options.Component + "' in " + Path +
-         didYouMean(*Options.Component, Names));
-  }
+  forEachWanted(File, [&](const Component &C) { Components.push_back(&C); });
+  Search Lookup(Eval);
+  requireComponents(&File, Lookup, Path);
 }
 
-/// Returns only for a stack that exists and has nothing but abstract
-/// components.
-void Selection::failIfNotFound(ArrayRef<const Manifest *> Manifests,
-                               Search &Lookup) {
-  const StackOptions &Options = Eval.Options;
-  std::set<std::string> StackNames;
-  SmallVector<StringRef> Names;
-  for (const Manifest *File : Manifests) {
-    File->forEachComponent(std::nullopt, [&](const Component &C) {
-      std::optional<std::string> Stack =
-          Options.StackName ? Lookup.stackOf(C) : std::nullopt;
-      if (Stack)
-        StackNames.insert(*Stack);
-      if (Stack == Options.StackName)
-        Names.push_back(C.Name);
+bool stack::namesManifest(StringRef Given, const Manifest &File) {
+  return withoutExtension(Given) == File.ShortPath || Given == File.Path;
+}
+
+/// Adds the components of the stack, or else of the manifest, called \p Name.
+void Selection::selectStack(const std::string &Name,
+                            ArrayRef<const Manifest *> Manifests,
+                            Search &Lookup) {
+  bool IsFound = false;
+  auto Add = [&](const std::string &Stack, const Component &C) {
+    IsFound = true;
+    // One stack may be given both by its name and by a manifest.
+    if (Eval.Options.StackNames.size() == 1 ||
+        !llvm::is_contained(Stacks[Stack], &C))
+      Stacks[Stack].push_back(&C);
+  };
+  Checkpoint Nameless(Eval.M);
+  for (const Manifest *File : Manifests)
+    forEachWanted(*File, [&](const Component &C) {
+      Nameless.run([&] {
+        if (Lookup.isInStack(C, Name))
+          Add(Name, C);
+      });
     });
-  }
+  Nameless.pass();
+  if (IsFound)
+    return;
+
+  std::set<std::string> Known;
+  for (const Manifest *File : Manifests)
+    File->forEachComponent(std::nullopt, [&](const Component &C) {
+      if (std::optional<std::string> Stack = Lookup.stackOf(C))
+        Known.insert(*Stack);
+    });
+  auto File = llvm::find_if(Manifests, [&](const Manifest *Next) {
+    return namesManifest(Name, *Next);
+  });
+  if (!Known.count(Name) && File != Manifests.end())
+    forEachWanted(**File, [&](const Component &C) {
+      Add(Eval.plainInstance(C).text(Field::Stack), C);
+    });
   // A name that a function gave may be a secret, so it is not suggested.
-  if (Options.StackName && Names.empty())
+  if (!Known.count(Name) && File == Manifests.end())
     Lookup.failNotFound(
-        "there is no stack '" + *Options.StackName + "'" +
-        (!Eval.mayHoldSecrets()
-             ? didYouMean(
-                   *Options.StackName,
-                   SmallVector<StringRef>(StackNames.begin(), StackNames.end()))
-             : ""));
-  if (Options.Component)
-    Lookup.failNotFound(
-        "there is no component '" + *Options.Component + "' in " +
-        (Options.StackName ? "the stack '" + *Options.StackName + "'"
-                           : "any stack") +
-        didYouMean(*Options.Component, Names));
+        "there is no stack '" + Name + "'" +
+        (Eval.mayHoldSecrets()
+             ? ""
+             : didYouMean(Name,
+                          SmallVector<StringRef>(Known.begin(), Known.end()))));
+  if (!IsFound)
+    Stacks[Name];
 }
 
-void Selection::selectFolder(StringRef Path) {
-  const StackOptions &Options = Eval.Options;
+std::vector<const Manifest *> Selection::loadFolder(StringRef Path) {
   FileTree &Files = Eval.Manifests.Files;
-  bool IsInside = Files.pathUnder(Eval.Config.StacksFolder, Path).has_value();
+  const Checkout *From = Eval.Options.From;
+  bool IsInside = !From && Files.pathUnder(Eval.Config.StacksFolder, Path);
   std::vector<const Manifest *> Manifests;
   Host &World = Eval.M.Run.World;
-  std::string Named = World.realPath(Path) + "/";
+  std::string Named = World.realPath(From ? From->Folder : Path) + "/";
   Checkpoint Unreadable(Eval.M);
   bool IsWhole = true;
   for (const std::string &Next : Eval.Manifests.topLevelPaths()) {
@@ -132,30 +202,35 @@ void Selection::selectFolder(StringRef Path) {
   Unreadable.pass();
   if (IsWhole)
     Eval.Manifests.freeze();
-  if (Manifests.empty())
+  // A revision may be older than the project, but a folder with no stacks is a
+  // mistake.
+  if (Manifests.empty() && (!From || From->Revision.empty()))
     fail("there is no top-level manifest with components in '" +
          (IsInside ? Path : Eval.Config.StacksFolder) + "'");
+  return Manifests;
+}
 
+void Selection::selectFolder(StringRef Path) {
+  ArrayRef<std::string> Names = Eval.Options.StackNames;
+  std::vector<const Manifest *> Manifests = loadFolder(Path);
   Search Lookup(Eval);
-  Checkpoint Nameless(Eval.M);
-  auto Place = [&](const Component &C) {
-    if (!isWanted(Options, C))
-      return;
-    if (!Options.StackName)
-      Stacks[Eval.plainInstance(C).text(Field::Stack)].push_back(&C);
-    else if (Lookup.isInStack(C, *Options.StackName))
-      Stacks[*Options.StackName].push_back(&C);
-  };
-  for (const Manifest *File : Manifests)
-    File->forEachComponent(nameWanted(Options), [&](const Component &C) {
-      Nameless.run([&] { Place(C); });
-    });
-  Nameless.pass();
-  if (Stacks.empty())
-    failIfNotFound(Manifests, Lookup);
-  if (Options.StackName)
-    Stacks[*Options.StackName];
-  PrintsStackNames = !Options.StackName;
+  for (const std::string &Name : Names)
+    selectStack(Name, Manifests, Lookup);
+  if (Names.empty()) {
+    Checkpoint Nameless(Eval.M);
+    for (const Manifest *File : Manifests)
+      forEachWanted(*File, [&](const Component &C) {
+        Nameless.run([&] {
+          Stacks[Eval.plainInstance(C).text(Field::Stack)].push_back(&C);
+        });
+      });
+    Nameless.pass();
+  }
+  requireComponents(Manifests, Lookup,
+                    Names.empty()       ? "any stack"
+                    : Names.size() == 1 ? "the stack '" + Names[0] + "'"
+                                        : "these stacks");
+  PrintsStackNames = Names.size() != 1 || Stacks.size() != 1;
 }
 
 Selection::Selection(Evaluation &Eval) : Eval(Eval) {
@@ -168,7 +243,7 @@ Selection::Selection(Evaluation &Eval) : Eval(Eval) {
     dropRepeats(Components);
 }
 
-//===--- Printing ---------------------------------------------------------===//
+//===--- Instances --------------------------------------------------------===//
 
 Instance &Selection::instantiate(const Component *C) const {
   const StackOptions &Options = Eval.Options;
@@ -192,7 +267,10 @@ Instance &Selection::instantiate(const Component *C) const {
 }
 
 Instance &Selection::instanceOf(const Component *C) {
-  if (C && !Eval.Options.Settings && !Eval.Options.KeepFunctions)
+  // What is printed for an idle component must not hang on who has looked it
+  // up.
+  if (C && !Eval.Options.Settings && !Eval.Options.KeepFunctions &&
+      !isIdle(Eval.plainInstance(*C)))
     return Eval.plainInstance(*C);
   Instance *&Known = Printed[C];
   if (!Known)
@@ -207,79 +285,4 @@ void Selection::forEachInstance(
   for (auto &[Stack, Components] : Stacks)
     for (const Component *C : Components)
       Visit(instanceOf(C), (Stack.empty() ? "" : Stack + ": ") + C->Name.str());
-}
-
-Node Selection::outputOfStack(ArrayRef<const Component *> Components,
-                              Checkpoint &Errors) {
-  Arena &A = Eval.M.Memory;
-  auto OutputOf = [&](const Component *C) {
-    Node Value;
-    Errors.run([&] { Value = outputOf(Eval, instanceOf(C)); });
-    return Value;
-  };
-  if (Eval.Options.Component)
-    return OutputOf(Components[0]);
-  llvm::MapVector<StringRef, std::vector<const Component *>> ByType;
-  for (const Component *C : Components)
-    ByType[C->Type].push_back(C);
-  SmallVector<Entry> Types;
-  for (auto &[Type, OfType] : ByType) {
-    std::vector<Entry> Entries;
-    for (const Component *C : OfType)
-      Entries.push_back({Node::string(C->Name), OutputOf(C)});
-    Types.push_back({Node::string(Type), makeObject(A, Entries)});
-  }
-  return makeObject(A, Entry{Node::string("components"), makeObject(A, Types)});
-}
-
-Node Selection::varFiles() {
-  Machine &M = Eval.M;
-  ObjectBuilder Files;
-  std::vector<const Component *> Owners;
-  for (auto &[Stack, Components] : Stacks) {
-    for (const Component *C : Components) {
-      Instance &Named = Eval.plainInstance(*C);
-      if (C->isAbstract() || C->Type != "terraform")
-        fail(placeOf(*C),
-             Named.describe() + " has no tfvars file, since it is " +
-                 (C->isAbstract() ? "abstract" : "not a terraform component"));
-      std::string Ending = "-" + C->Name.str() + ".terraform.tfvars.json";
-      Node Name =
-          M.makeString(withoutSlashes(Named.text(Field::Stack) + Ending));
-      if (Name.getString().contains('\0'))
-        fail(placeOf(*C), "a file's name cannot hold the character U+0000");
-      if (const Entry *Taken = Files.find(Name.getString()))
-        fail(placeOf(*C),
-             Eval.plainInstance(*Owners[Taken - Files.entries().data()])
-                     .describe() +
-                 " and " + Named.describe() + " would share the file '" +
-                 withoutSlashes(Named.shield(Field::Stack).Shown + Ending) +
-                 "'");
-      Files.insert(Name, Node::null());
-      Owners.push_back(C);
-    }
-  }
-  Checkpoint Errors(M);
-  for (size_t I = 0; I != Owners.size(); ++I)
-    Errors.run([&] {
-      Files.entries()[I].Value =
-          finalValue(M, instanceOf(Owners[I]).field(Field::Vars));
-    });
-  Errors.pass();
-  return Files.finish(M.Memory);
-}
-
-Node Selection::output() {
-  if (Document)
-    return outputOf(Eval, instanceOf(nullptr));
-  if (Eval.Options.VarFiles)
-    return varFiles();
-  std::vector<Entry> Entries;
-  Checkpoint Errors(Eval.M);
-  for (auto &[Name, Components] : Stacks)
-    Entries.push_back(
-        {Eval.M.makeString(Name), outputOfStack(Components, Errors)});
-  Errors.pass();
-  return PrintsStackNames ? makeObject(Eval.M.Memory, Entries)
-                          : Entries[0].Value;
 }

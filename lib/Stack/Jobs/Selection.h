@@ -16,8 +16,15 @@ struct Selection {
   /// Visits an instance to print for each thing that is selected, with a
   /// heading for it.
   void forEachInstance(function_ref<void(Instance &, StringRef Heading)> Visit);
+  /// \p C is null for the layered document.
+  Instance &instanceOf(const Component *C);
 
-  Node output();
+  /// Whether \p Shown is disabled and was not asked for, so that it reads no
+  /// other component.
+  bool isIdle(Instance &Shown) const {
+    return Eval.Options.Components.empty() && !Eval.Options.KeepFunctions &&
+           Shown.isDisabled();
+  }
 
   Evaluation &Eval;
   /// Set for a layered document.
@@ -25,22 +32,26 @@ struct Selection {
   /// The components of each stack, in output order. The name is "" if it was
   /// not needed.
   std::map<std::string, std::vector<const Component *>> Stacks;
+  bool PrintsStackNames = false;
 
 private:
   void selectManifest(StringRef Path);
   void selectFolder(StringRef Path);
-  void failIfNotFound(ArrayRef<const Manifest *> Manifests, Search &Lookup);
+  std::vector<const Manifest *> loadFolder(StringRef Path);
+  void forEachWanted(const Manifest &File,
+                     function_ref<void(const Component &)> Visit) const;
+  void selectStack(const std::string &Name,
+                   ArrayRef<const Manifest *> Manifests, Search &Lookup);
+  void requireComponents(ArrayRef<const Manifest *> Manifests, Search &Lookup,
+                         const Twine &Where);
   void dropRepeats(std::vector<const Component *> &Components);
-  /// \p C is null for the layered document.
   Instance &instantiate(const Component *C) const;
-  Instance &instanceOf(const Component *C);
-  Node outputOfStack(ArrayRef<const Component *> Components,
-                     Checkpoint &Errors);
-  Node varFiles();
 
-  bool PrintsStackNames = false;
   llvm::DenseMap<const Component *, Instance *> Printed;
 };
+
+/// Whether \p Given, from -s, is the path of the manifest \p File.
+bool namesManifest(StringRef Given, const Manifest &File);
 
 } // namespace tony::stack
 

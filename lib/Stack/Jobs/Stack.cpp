@@ -1,8 +1,8 @@
 //===- Stack.cpp - Layered stacks -----------------------------------------===//
 
 #include "tony/Stack/Stack.h"
-#include "Eval/Result.h"
-#include "Jobs/Selection.h"
+#include "Jobs/ReadAhead.h"
+#include "Jobs/Report.h"
 #include "tony/Link/Explainer.h"
 #include "tony/Link/Reachability.h"
 #include "tony/VM/Effects.h"
@@ -13,12 +13,13 @@ using namespace tony::stack;
 struct Stack::Parts {
   Parts(Machine &M, FileCache &Files, StackOptions Given)
       : Options(std::move(Given)), Manifests(M, Files, Options),
-        Eval(M, Manifests, Options), Selected(Eval) {}
+        Eval(M, Manifests, Options), Selected(Eval), Output(Selected) {}
 
   StackOptions Options;
   Catalog Manifests;
   Evaluation Eval;
   Selection Selected;
+  Report Output;
 };
 
 Stack::Stack(Machine &M, FileCache &Files, StackOptions Options) {
@@ -39,7 +40,9 @@ void Stack::checkQueries() {
 
 Node Stack::resolve() {
   checkQueries();
-  return Own->Selected.output();
+  if (Own->Options.ReadsAhead && Own->Manifests.remoteReads())
+    Own->Eval.Remote.ReadAhead = [this] { readAhead(Own->Selected); };
+  return Own->Output.output();
 }
 
 void Stack::reach(Reachability &Reached) {
@@ -56,8 +59,15 @@ void Stack::reach(Reachability &Reached) {
 
   Checkpoint Errors(Eval.M);
   Own->Selected.forEachInstance([&](Instance &Shown, StringRef) {
-    Errors.run(
-        [&] { Reached.reach(ArrayRef<Cell *>(outputCells(Eval, Shown))); });
+    Errors.run([&] {
+      // A dry run cannot tell which functions of an idle component are left
+      // out, so its effects are refused only as they come.
+      bool IsIdle = false;
+      attempt(Eval.M, Restraint::NoEffects,
+              [&] { IsIdle = Own->Selected.isIdle(Shown); });
+      if (!IsIdle || Reached.ListsPossible)
+        Reached.reach(ArrayRef<Cell *>(Own->Output.cellsOf(Shown)));
+    });
   });
   Errors.pass();
 }
@@ -70,6 +80,6 @@ void Stack::explain(Explainer &Why) {
         return dropMergeTags(Eval.M.Memory, Value);
       });
     else
-      Why.explain(Heading, outputOf(Eval, Shown));
+      Why.explain(Heading, Own->Output.outputOf(Shown));
   });
 }

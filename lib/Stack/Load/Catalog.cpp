@@ -6,7 +6,8 @@ using namespace tony;
 using namespace tony::stack;
 
 Catalog::Catalog(Machine &M, FileCache &Cache, const StackOptions &Options)
-    : Files(M, Cache), Code(M, {.OnlyListing = Options.DryRun}),
+    : Files(M, Cache, Options.Input, !Options.DryRun),
+      Code(M, {.OfflineFlag = Options.OfflineFlag}),
       Config(Code, Files, Options),
       Load{M, Code, Files, Config, Cache.addTable(), Cache.addTable()},
       Imports(Load) {}

@@ -28,11 +28,14 @@ public:
 
   /// From now on nothing here changes, and whoever needs more hands off.
   void freeze() { Frozen = true; }
+  bool isFrozen() const { return Frozen; }
 
   const Project &project() const { return Config; }
   const std::deque<Layer> &layers() const { return Load.Layers; }
   /// What has run the functions that loading needed.
   const Runner &runner() const { return Code; }
+  /// How many functions in the files read a state or a store.
+  size_t remoteReads() const { return Load.RemoteReads; }
   bool hasMalformedQuery() const { return Load.HasMalformedQuery; }
 
   FileTree Files;

@@ -34,6 +34,11 @@ private:
   Node compile(Node String, bool KeepsType);
   Node render(Node String, bool KeepsType);
   Node renderKeys(Node Map);
+  Node renderValue(Node String);
+  Node readScalar(StringRef Text);
+  bool isTemplate(StringRef Text) const {
+    return Text.contains(Load.Code.Settings.Marks.Open);
+  }
 
   Loader &Load;
   Machine &M;
@@ -49,10 +54,10 @@ Node ContextRenderer::compile(Node String, bool KeepsType) {
       Known != Load.ContextTemplates.end())
     return Known->second;
   FunctionBuilder B(M, String.loc(), 0);
-  Operand Result =
-      lowerTemplate(B, String,
-                    {IgnoreMissing, KeepsType ? TemplateOptions::KeepAnyType
-                                              : TemplateOptions::Printed});
+  TemplateOptions Options = Load.Code.Settings.templateOptions(
+      KeepsType ? TemplateOptions::KeepAnyType : TemplateOptions::Printed);
+  Options.IgnoreMissing = IgnoreMissing;
+  Operand Result = lowerTemplate(B, String, Options);
   return Load.ContextTemplates[Key] = B.finish(Result, "context");
 }
 
@@ -65,7 +70,7 @@ static Node asSource(Arena &A, Node N) {
 }
 
 Node ContextRenderer::render(Node String, bool KeepsType) {
-  if (!String.getString().contains("{{"))
+  if (!isTemplate(String.getString()))
     return String;
   Node Value = M.evaluate(compile(String.bare(), KeepsType), Data);
   return asSource(M.Memory, Value)
@@ -73,9 +78,73 @@ Node ContextRenderer::render(Node String, bool KeepsType) {
       .withTag(M.Memory, String.tag(), String.tagRange().Loc);
 }
 
+/// Returns the scalar that \p Text is as the value of a key in YAML, or Absent.
+Node ContextRenderer::readScalar(StringRef Text) {
+  Node Map;
+  attempt(M, Restraint::None, [&] {
+    Map = readDocument(M, M.Memory.savePadded("k: " + Text.str()), "<rendered>",
+                       FormatChoice::exactly(Format::YAML), /*Secret=*/true,
+                       "the rendered text");
+  });
+  Node Value = Map.lookup("k");
+  return Value.isAbsent() || Map.size() != 1 || Value.isContainer() ||
+                 Value.hasTag()
+             ? Node::absent()
+             : Value.bare();
+}
+
+/// Returns the source of \p String, from its `|` or `>`, if it is a block
+/// scalar.
+static StringRef blockSourceOf(const SourceManager &Sources, Node String) {
+  const SourceFile *File = Sources.fileOf(String.loc());
+  StringRef Text =
+      File ? File->Text.substr(String.loc().Offset - File->Start.Offset) : "";
+  auto [Header, Rest] = Text.split('\n');
+  if (Header.find_first_of("|>") != 0 ||
+      Header.take_front(3).find_first_of("123456789") != StringRef::npos)
+    return "";
+  for (size_t Indent = 0; !Rest.empty(); Rest = Rest.split('\n').second) {
+    StringRef Line = Rest.split('\n').first;
+    if (Line.trim().empty())
+      continue;
+    size_t Spaces = Line.find_first_not_of(' ');
+    Indent = Indent ? Indent : Spaces;
+    if (Spaces < Indent)
+      break;
+  }
+  return Text.drop_back(Rest.size());
+}
+
+/// Gives what rendering the file as one text would give for \p String, wherever
+/// that is still one scalar. Going a scalar at a time keeps the positions.
+Node ContextRenderer::renderValue(Node String) {
+  if (!isTemplate(String.getString()))
+    return String;
+  bool IsLone = loneFieldReference(String.getString(), Load.Code.Settings.Marks)
+                    .has_value();
+  Node Value = render(String, /*KeepsType=*/!String.hasTag()),
+       AsText = Node::absent();
+  if (IsLone || !Value.isString())
+    return Value;
+  if (StringRef Block = blockSourceOf(M.Run.Sources, String); !Block.empty()) {
+    AsText = readScalar(
+        render(Node::string(Block, String.loc()), /*KeepsType=*/false)
+            .getString());
+  } else if (String.has(Node::Plain) && !String.hasTag()) {
+    AsText = readScalar(Value.getString());
+    if (AsText.isString())
+      return Value;
+  }
+  return AsText.isAbsent()
+             ? Value
+             : asSource(M.Memory, AsText)
+                   .withLoc(String.loc())
+                   .withTag(M.Memory, String.tag(), String.tagRange().Loc);
+}
+
 Node ContextRenderer::renderKeys(Node Map) {
   if (llvm::none_of(Map.entries(),
-                    [](Entry E) { return E.name().contains("{{"); }))
+                    [&](Entry E) { return isTemplate(E.name()); }))
     return Map;
   ObjectBuilder Result;
   for (Entry E : Map.entries())
@@ -89,7 +158,7 @@ Node ContextRenderer::renderTree(Node N) {
   if (N.hasTag() && !findLabel(N.tag(), "literal").Text.empty())
     return N;
   if (N.isString())
-    return render(N, /*KeepsType=*/!N.hasTag());
+    return renderValue(N);
   if (!N.isContainer())
     return N;
   N = mapChildrenKeepingStyle(
@@ -114,7 +183,7 @@ Node stack::readWithContext(Loader &Load, const SourceFile &File,
   bool MayBeText =
       !Context.SkipTemplates &&
       StringRef(File.Name).take_back(5).equals_insensitive(".tmpl") &&
-      File.Text.contains("{{");
+      File.Text.contains(Load.Code.Settings.Marks.Open);
   // A template that is no YAML until it is rendered is kept as null.
   Node Document = Load.Parsed.find(File.Name);
   if (Document.isAbsent() || (!MayBeText && !Document.isObject())) {

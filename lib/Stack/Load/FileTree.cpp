@@ -13,11 +13,21 @@ using namespace tony;
 using namespace tony::stack;
 
 bool stack::isRemote(StringRef Path) {
-  return Path.contains("://") || Path.contains("::");
+  return !isHTTPURL(Path) && (Path.contains("://") || Path.contains("::"));
 }
 
 bool stack::isBesideFile(StringRef Path) {
   return startsWith(Path, "./") || startsWith(Path, "../");
+}
+
+std::string stack::withoutCredentials(StringRef URL) {
+  size_t Start = URL.find("://");
+  if (Start == StringRef::npos)
+    return URL.str();
+  StringRef Rest = URL.substr(Start + 3);
+  // The whole of it if there is no user, since npos + 1 is 0.
+  Rest = Rest.substr(Rest.rfind('@') + 1);
+  return (URL.take_front(Start + 3) + Rest.take_front(Rest.find('?'))).str();
 }
 
 bool stack::isGlob(StringRef Path) {
@@ -203,8 +213,17 @@ std::vector<std::string> FileTree::glob(StringRef Folder, StringRef Pattern) {
 
 //===--- Paths ------------------------------------------------------------===//
 
-FileTree::FileTree(Machine &M, FileCache &Cache)
-    : M(M), Working(M.Run.World.realPath(".")), Cache(Cache) {}
+FileTree::FileTree(Machine &M, FileCache &Cache, StringRef Named, bool MayFetch)
+    : M(M), Working(M.Run.World.realPath(".")), Named(Named),
+      MayFetch(MayFetch), Cache(Cache) {}
+
+std::optional<std::string> FileTree::repositoryRoot() {
+  for (StringRef Folder = Working; !Folder.empty();
+       Folder = llvm::sys::path::parent_path(Folder))
+    if (M.Run.World.status(join(Folder, ".git")).Kind != FileKind::Missing)
+      return Folder.str();
+  return std::nullopt;
+}
 
 std::string FileTree::absolute(StringRef Path) const {
   llvm::SmallString<256> Whole(startsWith(Path, "/") ? "" : StringRef(Working));
@@ -241,12 +260,41 @@ std::optional<std::string> FileTree::pathUnder(StringRef Folder,
 //===--- Reading ----------------------------------------------------------===//
 
 ArrayRef<FolderEntry> FileTree::list(StringRef Folder) {
-  return isFolder(Folder) ? Cache.list(Folder, Folder)
-                          : ArrayRef<FolderEntry>();
+  if (!isFolder(Folder))
+    return {};
+  if ((M.Run.Denied & FileEffect) &&
+      (Named.empty() || !liesWithin(M.Run.World, Folder, Named)))
+    requirePath(M.Run, Folder, "the folder '" + Folder + "'");
+  return Cache.list(Folder, Folder);
+}
+
+StringRef FileTree::fetch(StringRef URL, SourceRange Range) {
+  if (auto Known = Fetched.find(URL); Known != Fetched.end())
+    return Known->second;
+  std::string Shown = "'" + withoutCredentials(URL) + "'";
+  if (!MayFetch)
+    fail(Range,
+         Shown + " is needed to read the stack, but -emit sends no request");
+  StringRef Body =
+      locating(Range, [&] { return fetchURL(M, URL, Shown).str(); });
+  return Fetched[URL] = Body;
 }
 
 const SourceFile &FileTree::open(StringRef Path, SourceRange Range,
                                  StringRef Subject) {
+  if (isHTTPURL(Path)) {
+    if (const SourceFile *Known = FetchedFiles.lookup(Path))
+      return *Known;
+    // Files are told apart by name, and two URLs may differ only in their
+    // query.
+    std::string Name = withoutCredentials(Path);
+    if (llvm::any_of(FetchedFiles, [&](const auto &Other) {
+          return Other.second->Name == Name;
+        }))
+      Name = "(" + std::to_string(FetchedFiles.size()) + ") " + Name;
+    const SourceFile &File = Cache.openText(M, Name, fetch(Path, Range));
+    return *(FetchedFiles[Path] = &File);
+  }
   return *locating(Range, [&] {
     if (!Cache.isOpen(Path)) {
       Uses.push_back({Path.str(), Range, Subject});
@@ -259,6 +307,8 @@ const SourceFile &FileTree::open(StringRef Path, SourceRange Range,
 
 StringRef FileTree::readBytes(StringRef Path, SourceRange Range,
                               StringRef Subject) {
+  if (isHTTPURL(Path))
+    return fetch(Path, Range);
   Uses.push_back({Path.str(), Range, Subject});
   return locating(Range,
                   [&] { return readFile(M, Path, "'" + Path + "'").str(); });

@@ -13,11 +13,15 @@
 
 namespace tony::stack {
 
-/// Whether \p Path is a URL, or a source in the style of `git::…`.
+/// Whether \p Path is a remote source that tonyc cannot fetch, such as
+/// `git::…`.
 bool isRemote(StringRef Path);
 
 /// Whether \p Path starts with `./` or `../`.
 bool isBesideFile(StringRef Path);
+
+/// Returns \p URL without the user, password and query that it may have.
+std::string withoutCredentials(StringRef URL);
 
 bool isGlob(StringRef Path);
 
@@ -33,7 +37,13 @@ StringRef withoutExtension(StringRef Path);
 
 class FileTree {
 public:
-  FileTree(Machine &M, FileCache &Cache);
+  /// \p Named is the path that the user gave. Listing what lies under it is no
+  /// effect.
+  FileTree(Machine &M, FileCache &Cache, StringRef Named = "",
+           bool MayFetch = true);
+
+  /// The nearest folder with a `.git`, from the working folder up.
+  std::optional<std::string> repositoryRoot();
 
   /// Returns \p Path, seen from \p Folder if it is relative, tidied.
   std::string join(StringRef Folder, StringRef Path) const;
@@ -56,7 +66,11 @@ public:
   const SourceFile &openArgument(StringRef Path) {
     return Cache.open(M, Path, Path);
   }
-  /// Reads a file that \p Subject, at \p Range, asks for.
+  /// Makes a source of the text of a variable.
+  const SourceFile &openText(std::string Name, StringRef Text) {
+    return Cache.openText(M, std::move(Name), Text);
+  }
+  /// Reads a file, or fetches a URL once, that \p Subject at \p Range asks for.
   const SourceFile &open(StringRef Path, SourceRange Range, StringRef Subject);
   /// The exact bytes of such a file.
   StringRef readBytes(StringRef Path, SourceRange Range, StringRef Subject);
@@ -72,11 +86,16 @@ public:
 private:
   void walk(const std::string &Folder, ArrayRef<StringRef> Steps,
             std::vector<std::string> &Found);
+  StringRef fetch(StringRef URL, SourceRange Range);
 
   Machine &M;
-  std::string Working;
+  std::string Working, Named;
+  bool MayFetch;
   FileCache &Cache;
   std::vector<Use> Uses;
+  /// By URL.
+  llvm::StringMap<StringRef> Fetched;
+  llvm::StringMap<const SourceFile *> FetchedFiles;
   /// The real paths of the linked folders that a walk is inside.
   std::vector<std::string> LinksEntered;
 };

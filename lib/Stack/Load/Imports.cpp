@@ -4,6 +4,7 @@
 #include "Functions/Syntax.h"
 #include "tony/IR/NodeBuilder.h"
 #include "tony/IR/NodeUtils.h"
+#include "tony/VM/Effects.h"
 #include "tony/VM/Values.h"
 
 #include "llvm/ADT/ScopeExit.h"
@@ -209,7 +210,9 @@ void Importer::loadEntry(ImportTree &Into, Node Written, Node OuterContext) {
     fail(Range, "the path of this import is empty");
 
   ArrayRef<std::string> Paths =
-      locating(Range, [&] { return findFiles(Path, Into.Own->Path); });
+      isHTTPURL(Path)
+          ? ArrayRef<std::string>(Path)
+          : locating(Range, [&] { return findFiles(Path, Into.Own->Path); });
   if (Paths.empty() && !E.SkipIfMissing) {
     bool MayBeSecret = isDeferred(E.Path) && !Load.Code.CodeWithEffects.empty();
     fail(Range, "there is no file for the import '" +

@@ -59,7 +59,7 @@ private:
 
   bool isTemplate(StringRef Text, Setting In) const {
     return In.Templates && (HasLocals || Load.Config.TemplatesEnabled) &&
-           Text.contains("{{");
+           Text.contains(Load.Code.Settings.Marks.Open);
   }
   bool isTypeName(StringRef Key) const {
     return Key == "terraform" || Key == "helmfile" || Key == "packer" ||
@@ -143,7 +143,8 @@ Node Preparer::prepareString(Node N, Setting In) {
   if (!isTemplate(Text, In))
     return N;
   if (Text.contains(".locals."))
-    if (auto Keys = loneFieldReference(Text); Keys && Keys->front() == "locals")
+    if (auto Keys = loneFieldReference(Text, Load.Code.Settings.Marks);
+        Keys && Keys->front() == "locals")
       return defer(N, {Deferred::Typed, /*IsTemplate=*/true}, 0, In);
   return defer(N, {.IsTemplate = true}, PendingScalar, In);
 }
@@ -246,6 +247,11 @@ Node Preparer::prepareObject(Node N, Setting In) {
 /// Checks the labels, and deals with those that are no functions.
 Node Preparer::prepareTagged(Node N, Setting In) {
   const Registry &Tags = M.Run.Natives;
+  if (isManifestFunction(N.tag()))
+    return defer(
+        N,
+        {Deferred::OfManifests, N.isString() && isTemplate(N.getString(), {})},
+        0, In);
   for (StringRef Rest = N.tag(); !Rest.empty();) {
     StringRef FromHere = Rest;
     if (isUnsupportedFunction(Tags, Rest))
@@ -322,6 +328,7 @@ Node Preparer::prepareFunction(Node N, Setting In) {
     if (!IsTemplate && N.isString() && Last.Text == TagInfo::OwnSyntax &&
         (Last.effects() & (ExecEffect | NetEffect)))
       checkQuery(N);
+    Load.RemoteReads += (Last.effects() & NetEffect) != 0;
     return defer(N, {.IsTemplate = IsTemplate}, Bits, In);
   }
 

@@ -31,6 +31,7 @@ struct Loader {
   /// Some function has a query that does not compile. That is an error only if
   /// the output needs the function.
   bool HasMalformedQuery = false;
+  size_t RemoteReads = 0;
 };
 
 /// How many files an import tree, or how many bases a component, may come to. A

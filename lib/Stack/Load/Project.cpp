@@ -6,11 +6,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "Load/Project.h"
+#include "Functions/Syntax.h"
 #include "Functions/Written.h"
 #include "tony/IR/Format.h"
 #include "tony/IR/NodeBuilder.h"
 #include "tony/VM/Effects.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
 using namespace tony;
@@ -21,8 +23,18 @@ static std::optional<std::string> variable(Machine &M, StringRef Name) {
   return Value && !Value->empty() ? Value : std::nullopt;
 }
 
-static std::string findProjectFile(Machine &M, FileTree &Files,
-                                   const StackOptions &Options) {
+/// The two trees share their variables and their `!repo-root`, so those would
+/// lead the older one to the files of the newer.
+std::string Project::inCheckout(const std::string &Path) const {
+  if (!From)
+    return Path;
+  std::optional<std::string> Steps = Files.pathUnder(From->Of, Path);
+  bool IsThere = Files.pathUnder(From->Folder, Path) &&
+                 !Files.pathUnder(From->Folder, From->Of);
+  return Steps && !IsThere ? Files.join(From->Folder, *Steps) : Path;
+}
+
+std::string Project::findFile(const StackOptions &Options) const {
   std::vector<std::string> Folders;
   if (Options.BasePath)
     Folders.push_back(*Options.BasePath);
@@ -38,16 +50,19 @@ static std::string findProjectFile(Machine &M, FileTree &Files,
 
   for (const std::string &Folder : Folders)
     for (StringRef Name : {"atmos.yaml", ".atmos.yaml"})
-      if (std::string Path = Files.join(Folder, Name); Files.isFile(Path))
+      if (std::string Path = Files.join(inCheckout(Folder), Name);
+          Files.isFile(Path))
         return Path;
   return "";
 }
 
-/// Makes each tagged node wait. Only `!env` can run.
+/// Makes each tagged node wait. Only a few functions can run.
 static Node deferTags(Arena &A, Node N) {
+  if (N.tag() == "env" || N.tag() == "exec")
+    return Deferred().attachTo(A, N, N.tag() == "env" ? PendingScalar : 0);
   if (N.hasTag())
-    return Deferred{N.tag() == "env" ? Deferred::Ordinary
-                                     : Deferred::Unsupported}
+    return Deferred{isManifestFunction(N.tag()) ? Deferred::OfManifests
+                                                : Deferred::Unsupported}
         .attachTo(A, N, PendingScalar);
   if (!N.has(Node::HasTags))
     return N;
@@ -80,6 +95,13 @@ void Project::gather(const std::string &Path, const SourceFile &Source,
     StringRef Written = Entry.getString();
     if (isRemote(Written))
       fail(Entry.loc(), "a remote import is not supported");
+    if (isHTTPURL(Written)) {
+      const SourceFile &Fetched = Files.open(Written, Entry.loc(), "import");
+      if (!llvm::is_contained(Reading, Fetched.Name) &&
+          Reading.size() <= M.Run.Max.ImportDepth)
+        gather(Fetched.Name, Fetched, Layers);
+      continue;
+    }
     std::string Pattern = Written.str();
     if (Files.isFolder(Files.join(folderOf(Path), Written)))
       Pattern += "/**/*";
@@ -164,36 +186,99 @@ void Project::refuseUnsupported() const {
     fail(getWritten(Keys).tagRange(),
          "'" + Keys + "' " + What + " is not supported");
   };
-  Node Delimiters = getAs("templates.settings.delimiters", Kind::Array);
-  if (!Delimiters.isAbsent() && !Delimiters.empty() &&
-      textOfValue(M, Delimiters) != R"(["{{","}}"])")
-    Refuse("templates.settings.delimiters", "other than '{{' and '}}'");
+
   if (!getFlag("stacks.inherit.metadata", true))
     Refuse("stacks.inherit.metadata", "set to false");
   if (getText("components.terraform.workspace.prefix_separator", "-") != "-")
     Refuse("components.terraform.workspace.prefix_separator", "other than '-'");
 }
 
+void Project::readDelimiters() {
+  Node Pair = getAs("templates.settings.delimiters", Kind::Array);
+  if (Pair.isAbsent() || Pair.empty())
+    return;
+  if (Pair.size() != 2 || llvm::any_of(Pair.elements(), [](Node Mark) {
+        return !Mark.isString() || Mark.empty();
+      }))
+    fail(Pair.loc(), "'templates.settings.delimiters' must be two strings that "
+                     "are not empty");
+  Code.Settings.Marks = {Pair.elements()[0].getString(),
+                         Pair.elements()[1].getString()};
+}
+
+/// The variables of the process that beat the file, as a layer over it.
+Node Project::layerOfVariables() const {
+  static constexpr StringLiteral Paths[] = {
+      "stacks.base_path",
+      "stacks.included_paths",
+      "stacks.excluded_paths",
+      "stacks.name_pattern",
+      "stacks.name_template",
+      "components.terraform.base_path",
+      "components.terraform.command",
+      "components.terraform.auto_generate_backend_file"};
+  SmallVector<Node> Layers{makeObject(M.Memory, {})};
+  for (StringRef Path : Paths) {
+    std::string Name = "ATMOS_" + Path.upper();
+    std::replace(Name.begin(), Name.end(), '.', '_');
+    std::optional<std::string> Text = variable(M, Name);
+    if (!Text)
+      continue;
+    const SourceFile &Source = Files.openText("$" + Name, *Text);
+    Node Layer = Node::string(Source.Text, Source.Start);
+    if (endsWith(Path, "_paths")) {
+      SmallVector<Node> Items;
+      for (StringRef Item : llvm::split(Source.Text, ','))
+        Items.push_back(Node::string(Item.trim(), Source.Start));
+      Layer = makeArray(M.Memory, Items, Source.Start);
+    }
+    for (; !Path.empty();
+         Path = Path.contains('.') ? Path.rsplit('.').first : "")
+      Layer = makeObject(
+          M.Memory,
+          Entry{Node::string(Path.substr(Path.rfind('.') + 1)), Layer});
+    Layers.push_back(Layer);
+  }
+  return mergeLayers(M.Memory, MergeRule::Replace, Layers);
+}
+
+std::string Project::writtenBasePath() const {
+  std::string Written = getText("base_path", "");
+  if (Written.empty() &&
+      !Files.isFolder(
+          Files.join(folderOf(File), getText("stacks.base_path", "stacks"))))
+    if (std::optional<std::string> Top = Files.repositoryRoot())
+      // A project that lies elsewhere has nothing to do with this repository.
+      if (Files.isFolder(inCheckout(
+              Files.join(*Top, getText("stacks.base_path", "stacks")))))
+        Written = *Top;
+  return Files.join(folderOf(File), Written.empty() ? "." : Written);
+}
+
 void Project::readSettings(const std::optional<std::string> &GivenBase) {
   refuseUnsupported();
-  BasePath = GivenBase ? Files.join(".", *GivenBase)
-                       : Files.join(folderOf(File), getText("base_path", "."));
+  readDelimiters();
+  if (!File.empty())
+    BasePath =
+        inCheckout(GivenBase ? Files.join(".", *GivenBase) : writtenBasePath());
   // The base path becomes the root, so a project file must not widen it at
   // will.
-  if (!GivenBase && (M.Run.Denied & FileEffect) &&
+  if (!File.empty() && !GivenBase && (M.Run.Denied & FileEffect) &&
       leavesProject(M.Run, BasePath)) {
     M.Run.Projects.back().clear();
     locating(getWritten("base_path").loc(),
              [&] { requirePath(M.Run, BasePath, "'base_path'"); });
   }
-  StacksFolder = Files.join(BasePath, getText("stacks.base_path", "stacks"));
+  if (!File.empty() || find("stacks.base_path"))
+    StacksFolder =
+        inCheckout(Files.join(BasePath, getText("stacks.base_path", "stacks")));
   getGlobs("stacks.included_paths", Included);
   getGlobs("stacks.excluded_paths", Excluded);
   if (Node Text = getAs("stacks.name_template", Kind::String); !Text.isAbsent())
     NameTemplate = deferTemplate(M.Memory, Text);
   NamePattern = getAs("stacks.name_pattern", Kind::String);
 
-  TemplatesEnabled = getFlag("templates.settings.enabled", false);
+  TemplatesEnabled = getFlag("templates.settings.enabled", File.empty());
   Code.Settings.IgnoreMissing =
       getFlag("templates.settings.ignore_missing_template_values", false);
   if (Node Count = get("templates.settings.evaluations"); !Count.isAbsent())
@@ -247,34 +332,54 @@ void Project::placeWithoutFile(StringRef Input,
 }
 
 Project::Project(Runner &Code, FileTree &Files, const StackOptions &Options)
-    : File(findProjectFile(Code.M, Files, Options)), Code(Code), M(Code.M),
-      Files(Files), GivenStrategy(Options.Strategy) {
+    : Code(Code), M(Code.M), Files(Files), GivenStrategy(Options.Strategy),
+      From(Options.From) {
+  File = findFile(Options);
   std::optional<std::string> GivenBase =
       Options.BasePath ? Options.BasePath : variable(M, "ATMOS_BASE_PATH");
   if (Options.BasePath && !Files.isFolder(Files.join(".", *Options.BasePath)))
     fail("the base path '" + *Options.BasePath + "' is not a folder");
 
+  if (GivenBase)
+    GivenBase = inCheckout(*GivenBase);
+
   // Until the base path is known, the project is the folder of its file.
   M.Run.Projects.push_back(folderOf(File).str());
+  SmallVector<Node> Layers{makeObject(M.Memory, {})};
   if (File.empty()) {
-    placeWithoutFile(Files.join(".", Options.Input), GivenBase);
+    placeWithoutFile(inCheckout(Files.join(".", Options.Input)), GivenBase);
+    BasePath = inCheckout(BasePath);
   } else {
-
-    SmallVector<Node> Layers{makeObject(M.Memory, {})};
     for (StringRef Fragments :
          {"atmos.d/**/*.{yaml,yml}", ".atmos.d/**/*.{yaml,yml}"})
       for (const std::string &Path : Files.glob(folderOf(File), Fragments))
         gather(Path, Files.open(Path, {}, "atmos.d"), Layers);
+    // The user did not name this file, and it may be a link to anywhere.
+    requirePath(M.Run, File, "'" + File + "'");
     gather(File, Files.openArgument(File), Layers);
-    Scope &Home = Code.makeScope(makeObject(M.Memory, {}));
-    Value = mergeLayers(M.Memory, MergeRule::Replace, Layers);
-    Root = &setDocument(M, Home, Value);
-    readSettings(GivenBase);
   }
-  ModulesFolder = Files.join(BasePath, getText("components.terraform.base_path",
-                                               "components/terraform"));
+  Layers.push_back(layerOfVariables());
+  Value = mergeLayers(M.Memory, MergeRule::Replace, Layers);
+  Root = &setDocument(M, Code.makeScope(makeObject(M.Memory, {})), Value);
+  readSettings(GivenBase);
+  Code.Settings.IgnoreMissing |= Options.AllowMissing;
+  TerraformFolder = modulesFolder("terraform");
   M.Run.Projects.back() = BasePath;
   Code.Settings.Root = BasePath == "." ? "" : M.Memory.save(BasePath);
+}
+
+std::string Project::modulesFolder(StringRef Type) const {
+  if (Type == "terraform" && !TerraformFolder.empty())
+    return TerraformFolder;
+  return inCheckout(
+      Files.join(BasePath, getText(("components." + Type + ".base_path").str(),
+                                   ("components/" + Type).str())));
+}
+
+std::string Project::atlantisTemplate(StringRef Name) const {
+  Cell *All = find("integrations.atlantis.project_templates");
+  Cell *Found = All ? childNamed(M, *All, Name) : nullptr;
+  return Found ? textOfValue(M, force(M, *Found).lookup("name")) : "";
 }
 
 std::optional<MergeRule> tony::listStrategyNamed(StringRef Name) {

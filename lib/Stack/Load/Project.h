@@ -29,15 +29,22 @@ public:
     return Name == "env" ? Env : Name == "settings" ? Settings : Node::absent();
   }
 
-  /// The merged file, in which nothing has been evaluated, or null if there is
-  /// none.
+  /// The folder that holds the modules of the components of \p Type. Only the
+  /// thread that loads may ask.
+  std::string modulesFolder(StringRef Type) const;
+
+  /// The name of the Atlantis project template called \p Name, or "".
+  std::string atlantisTemplate(StringRef Name) const;
+
+  /// The merged file, in which nothing has been evaluated, under the variables
+  /// that beat it.
   Node Value;
 
   /// Empty if there is no project file.
   std::string File;
   std::string BasePath;
   std::string StacksFolder;
-  std::string ModulesFolder;
+
   std::vector<std::string> Included{"**/*"};
   std::vector<std::string> Excluded;
 
@@ -61,7 +68,14 @@ public:
 private:
   void gather(const std::string &Path, const SourceFile &Source,
               SmallVectorImpl<Node> &Layers);
+  std::string findFile(const StackOptions &Options) const;
   void readSettings(const std::optional<std::string> &GivenBase);
+  std::string writtenBasePath() const;
+  void readDelimiters();
+  Node layerOfVariables() const;
+  /// Returns \p Path, or its twin in the checkout that the project is read
+  /// from.
+  std::string inCheckout(const std::string &Path) const;
   void refuseUnsupported() const;
   void placeWithoutFile(StringRef Input,
                         const std::optional<std::string> &GivenBase);
@@ -81,6 +95,8 @@ private:
   Machine &M;
   FileTree &Files;
   std::optional<MergeRule> GivenStrategy;
+  const Checkout *From;
+  std::string TerraformFolder;
   Cell *Root = nullptr;
   /// The files whose imports are being read.
   std::vector<std::string> Reading;

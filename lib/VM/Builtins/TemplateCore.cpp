@@ -3,6 +3,7 @@
 #include "MutableMap.h"
 #include "Operators.h"
 #include "Shared.h"
+#include "TemplateExtras.h"
 #include "tony/Parse/Literals.h"
 
 using namespace tony;
@@ -36,13 +37,16 @@ static Node truth(Machine &M, Arguments Args) {
 
 /// A second argument is the source of the value, and makes nil an error.
 static Node print(Machine &M, Arguments Args) {
+  if (Node Version = textOfVersion(Args[0]); !Version.isAbsent())
+    return Version;
   if (!Args[0].isNull())
     return display(M, Args[0]);
   if (Args.size() == 1)
     return Node::string("<no value>");
   fail("'" + Args[1].getString() +
        "' is missing or null, so there is nothing to print; '| default' gives "
-       "it a value");
+       "it a value, and in a stack -allow-missing or "
+       "'ignore_missing_template_values' prints '<no value>'");
 }
 
 static Node decode(Machine &M, Arguments Args) {
@@ -193,6 +197,23 @@ static Node kindIs(Machine &M, Arguments Args) {
                        (Name == "int64" ? "int" : Name));
 }
 
+/// The name of the type that Go would give a value of a decoded document.
+static StringRef typeName(Node N) {
+  if (N.isArray() || isMap(N))
+    return N.isArray() ? "[]interface {}" : "map[string]interface {}";
+  return N.isNull() ? "<nil>" : N.is(Kind::Time) ? "time.Time" : kindName(N);
+}
+
+static Node typeOf(Machine &M, Arguments Args) {
+  return Node::string(typeName(outline(M, Args[0])));
+}
+
+static Node typeIs(Machine &M, Arguments Args) {
+  StringRef Name = outline(M, Args[0]).getString();
+  return Node::boolean(typeName(outline(M, Args[1])) ==
+                       (Name == "int64" ? "int" : Name));
+}
+
 static Node deepEqual(Machine &M, Arguments Args) {
   return Node::boolean(isEqual(M, Args[0], Args[1]));
 }
@@ -231,6 +252,8 @@ void builtins::addTemplateCore(Registry &R) {
       {"fail", 1, 1, failWithMessage, Impure},
       {"kindOf", 1, 1, kindOf, Lazy},
       {"kindIs", 2, 2, kindIs, Lazy},
+      {"typeOf", 1, 1, typeOf, Lazy},
+      {"typeIs", 2, 2, typeIs, Lazy},
       {"deepEqual", 2, 2, deepEqual},
   };
   R.add(Vocabulary::Internal, Internal);
@@ -240,6 +263,8 @@ void builtins::addTemplateCore(Registry &R) {
 void tony::addTemplateNatives(Registry &R) {
   for (auto *Add : {addTemplateCore, addTemplatePrinting, addTemplateStrings,
                     addTemplateLists, addTemplateMaps, addTemplateNumbers,
-                    addTemplateEncodings, addTemplateRegexes, addTemplateTimes})
+                    addTemplateEncodings, addTemplateRegexes, addTemplateTimes,
+                    addTemplateVersions, addTemplateURLs, addTemplateWords,
+                    addTemplateDurations, addTemplateDigests, addGomplate})
     Add(R);
 }

@@ -1,0 +1,137 @@
+//===- TemplateDigests.cpp - SHA-512, Adler-32 and base 32 ----------------===//
+
+#include "TemplateExtras.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <array>
+#include <bit>
+
+using namespace tony;
+using namespace tony::builtins;
+
+/// One step of SHA-512 as FIPS 180-4 gives it, which LLVM lacks.
+static void hashBlock(std::array<uint64_t, 8> &Hash, StringRef Block) {
+  // The fractions of the cube roots of the first primes.
+  static constexpr uint64_t Constants[80] = {
+      0x428a2f98d728ae22, 0x7137449123ef65cd, 0xb5c0fbcfec4d3b2f,
+      0xe9b5dba58189dbbc, 0x3956c25bf348b538, 0x59f111f1b605d019,
+      0x923f82a4af194f9b, 0xab1c5ed5da6d8118, 0xd807aa98a3030242,
+      0x12835b0145706fbe, 0x243185be4ee4b28c, 0x550c7dc3d5ffb4e2,
+      0x72be5d74f27b896f, 0x80deb1fe3b1696b1, 0x9bdc06a725c71235,
+      0xc19bf174cf692694, 0xe49b69c19ef14ad2, 0xefbe4786384f25e3,
+      0x0fc19dc68b8cd5b5, 0x240ca1cc77ac9c65, 0x2de92c6f592b0275,
+      0x4a7484aa6ea6e483, 0x5cb0a9dcbd41fbd4, 0x76f988da831153b5,
+      0x983e5152ee66dfab, 0xa831c66d2db43210, 0xb00327c898fb213f,
+      0xbf597fc7beef0ee4, 0xc6e00bf33da88fc2, 0xd5a79147930aa725,
+      0x06ca6351e003826f, 0x142929670a0e6e70, 0x27b70a8546d22ffc,
+      0x2e1b21385c26c926, 0x4d2c6dfc5ac42aed, 0x53380d139d95b3df,
+      0x650a73548baf63de, 0x766a0abb3c77b2a8, 0x81c2c92e47edaee6,
+      0x92722c851482353b, 0xa2bfe8a14cf10364, 0xa81a664bbc423001,
+      0xc24b8b70d0f89791, 0xc76c51a30654be30, 0xd192e819d6ef5218,
+      0xd69906245565a910, 0xf40e35855771202a, 0x106aa07032bbd1b8,
+      0x19a4c116b8d2d0c8, 0x1e376c085141ab53, 0x2748774cdf8eeb99,
+      0x34b0bcb5e19b48a8, 0x391c0cb3c5c95a63, 0x4ed8aa4ae3418acb,
+      0x5b9cca4f7763e373, 0x682e6ff3d6b2b8a3, 0x748f82ee5defb2fc,
+      0x78a5636f43172f60, 0x84c87814a1f0ab72, 0x8cc702081a6439ec,
+      0x90befffa23631e28, 0xa4506cebde82bde9, 0xbef9a3f7b2c67915,
+      0xc67178f2e372532b, 0xca273eceea26619c, 0xd186b8c721c0c207,
+      0xeada7dd6cde0eb1e, 0xf57d4f7fee6ed178, 0x06f067aa72176fba,
+      0x0a637dc5a2c898a6, 0x113f9804bef90dae, 0x1b710b35131c471b,
+      0x28db77f523047d84, 0x32caab7b40c72493, 0x3c9ebe0a15c9bebc,
+      0x431d67c49c100d4c, 0x4cc5d4becb3e42b6, 0x597f299cfc657e2a,
+      0x5fcb6fab3ad6faec, 0x6c44198c4a475817};
+  using std::rotr;
+  uint64_t W[80] = {};
+  for (size_t I = 0; I != Block.size(); ++I)
+    W[I / 8] = W[I / 8] << 8 | uint8_t(Block[I]);
+  for (size_t I = 16; I != 80; ++I) {
+    uint64_t X = W[I - 15], Y = W[I - 2];
+    W[I] = W[I - 16] + (rotr(X, 1) ^ rotr(X, 8) ^ X >> 7) + W[I - 7] +
+           (rotr(Y, 19) ^ rotr(Y, 61) ^ Y >> 6);
+  }
+  std::array<uint64_t, 8> State = Hash;
+  for (size_t I = 0; I != 80; ++I) {
+    auto [A, B, C, D, E, F, G, H] = State;
+    uint64_t First = H + (rotr(E, 14) ^ rotr(E, 18) ^ rotr(E, 41)) +
+                     ((E & F) ^ (~E & G)) + Constants[I] + W[I];
+    uint64_t Second = (rotr(A, 28) ^ rotr(A, 34) ^ rotr(A, 39)) +
+                      ((A & B) ^ (A & C) ^ (B & C));
+    State = {First + Second, A, B, C, D + First, E, F, G};
+  }
+  for (size_t I = 0; I != 8; ++I)
+    Hash[I] += State[I];
+}
+
+static void appendBigEndian(std::string &Out, uint64_t Word) {
+  for (int Shift = 56; Shift >= 0; Shift -= 8)
+    Out += char(Word >> Shift);
+}
+
+static Node sha512(Machine &M, Arguments Args) {
+  constexpr size_t BlockBytes = 128;
+  StringRef Text = Args[0].getString();
+  M.chargeSteps(Text.size() / BytesPerStep);
+  std::string Padded = Text.str() + '\x80', Digest;
+  Padded.resize(llvm::alignTo(Padded.size() + 16, BlockBytes) - 8);
+  appendBigEndian(Padded, Text.size() * 8);
+  // The fractions of the square roots of the first primes.
+  std::array<uint64_t, 8> Hash = {0x6a09e667f3bcc908, 0xbb67ae8584caa73b,
+                                  0x3c6ef372fe94f82b, 0xa54ff53a5f1d36f1,
+                                  0x510e527fade682d1, 0x9b05688c2b3e6c1f,
+                                  0x1f83d9abfb41bd6b, 0x5be0cd19137e2179};
+  for (size_t At = 0; At != Padded.size(); At += BlockBytes)
+    hashBlock(Hash, StringRef(Padded).substr(At, BlockBytes));
+  for (uint64_t Word : Hash)
+    appendBigEndian(Digest, Word);
+  return newString(M, llvm::toHex(Digest, /*LowerCase=*/true));
+}
+
+static Node adler32(Machine &M, Arguments Args) {
+  constexpr uint32_t Modulus = 65521;
+  uint32_t Low = 1, High = 0;
+  for (uint8_t Byte : Args[0].getString().bytes()) {
+    Low = (Low + Byte) % Modulus;
+    High = (High + Low) % Modulus;
+  }
+  return newString(M, std::to_string(High << 16 | Low));
+}
+
+static constexpr StringLiteral Base32 = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
+
+static Node toBase32(Machine &M, Arguments Args) {
+  std::string Text;
+  uint32_t Bits = 0, Count = 0;
+  for (uint8_t Byte : Args[0].getString().bytes())
+    for (Bits = Bits << 8 | Byte, Count += 8; Count >= 5; Count -= 5)
+      Text += Base32[Bits >> (Count - 5) & 31];
+  if (Count)
+    Text += Base32[Bits << (5 - Count) & 31];
+  Text.resize(llvm::alignTo(Text.size(), 8), '=');
+  return newString(M, Text);
+}
+
+static Node fromBase32(Machine &M, Arguments Args) {
+  StringRef Text = Args[0].getString(), Digits = Text.rtrim('=');
+  if (Text.size() != llvm::alignTo(Digits.size(), 8) ||
+      Digits.size() * 5 % 8 >= 5 ||
+      Digits.find_first_not_of(Base32) != StringRef::npos)
+    fail("the string is not base 32");
+  std::string Bytes;
+  uint32_t Bits = 0, Count = 0;
+  for (char Digit : Digits)
+    for (Bits = Bits << 5 | Base32.find(Digit), Count += 5; Count >= 8;
+         Count -= 8)
+      Bytes += char(Bits >> (Count - 8));
+  return newString(M, Bytes);
+}
+
+void builtins::addTemplateDigests(Registry &R) {
+  static constexpr NativeInfo Functions[] = {
+      {"sha512sum", 1, 1, sha512},
+      {"adler32sum", 1, 1, adler32},
+      {"b32enc", 1, 1, toBase32},
+      {"b32dec", 1, 1, fromBase32},
+  };
+  R.add(Vocabulary::Template, Functions);
+}

@@ -1,0 +1,30 @@
+//===- TemplateExtras.h - The rarer functions of templates ----------------===//
+
+#ifndef TONY_LIB_VM_BUILTINS_TEMPLATEEXTRAS_H
+#define TONY_LIB_VM_BUILTINS_TEMPLATEEXTRAS_H
+
+#include "Shared.h"
+
+namespace tony::builtins {
+
+/// Calls the function of templates named \p Name.
+inline Node callFunction(Machine &M, StringRef Name, Arguments Args) {
+  const Registry &Natives = M.Run.Natives;
+  return Natives.natives()[Natives.findNative(Vocabulary::Template, Name)].Run(
+      M, Args);
+}
+
+void addTemplateVersions(Registry &R);
+void addTemplateURLs(Registry &R);
+void addTemplateWords(Registry &R);
+void addTemplateDurations(Registry &R);
+void addTemplateDigests(Registry &R);
+void addGomplate(Registry &R);
+
+/// A version is a map of its parts, which prints as its text. Gives Absent for
+/// any other value.
+Node textOfVersion(Node Value);
+
+} // namespace tony::builtins
+
+#endif // TONY_LIB_VM_BUILTINS_TEMPLATEEXTRAS_H
