@@ -86,8 +86,9 @@ private:
 /// Reads \p Text, which need not be padded, as exactly one strict JSON value,
 /// or returns Absent, cheaply and with no Failure. The result has no positions
 /// and no style. A repeated key takes its last value, and an integer beyond 64
-/// bits becomes a float.
-Node tryReadJSONValue(Arena &Memory, StringRef Text, const Limits &Max);
+/// bits becomes a float, unless \p KeepsIntegers.
+Node tryReadJSONValue(Arena &Memory, StringRef Text, const Limits &Max,
+                      bool KeepsIntegers = false);
 
 /// Reads all of \p File as one Tony value with no comment, or returns Absent.
 Node tryReadTonyValue(Arena &Memory, const SourceFile &File, const Limits &Max);

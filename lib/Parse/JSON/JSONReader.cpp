@@ -25,6 +25,8 @@ public:
   void readStream();
   Node readOnlyValue();
 
+  bool KeepsIntegers = false;
+
 private:
   void skipSpace();
   bool atMarker() const { return (P == Begin || P[-1] == '\n') && isMarker(P); }
@@ -90,7 +92,8 @@ Node JSONReader::readNumber() {
   P = Text.end();
   if (!AsData)
     return Number;
-  if (!Number.is(Kind::BigNumber))
+  if (!Number.is(Kind::BigNumber) ||
+      (KeepsIntegers && Text.find_first_of(".eE") == StringRef::npos))
     return Number.bare();
   double Nearest = 0;
   Text.getAsDouble(Nearest);
@@ -181,7 +184,8 @@ Node JSONReader::readOnlyValue() {
 
 void tony::readJSON(ReadJob &Job) { JSONReader(Job, false).readStream(); }
 
-Node tony::tryReadJSONValue(Arena &Memory, StringRef Text, const Limits &Max) {
+Node tony::tryReadJSONValue(Arena &Memory, StringRef Text, const Limits &Max,
+                            bool KeepsIntegers) {
   // Most text is told from JSON by its two ends, before it is copied.
   static constexpr ByteSet Starts("\"[{tfn-0123456789");
   static constexpr ByteSet Ends("\"]}el0123456789");
@@ -195,5 +199,7 @@ Node tony::tryReadJSONValue(Arena &Memory, StringRef Text, const Limits &Max) {
   Diagnostics Warnings;
   SmallVector<Node, 0> Documents;
   ReadJob Job{File, File.Text, Memory, Options, Warnings, Documents};
-  return JSONReader(Job, true).readOnlyValue();
+  JSONReader Reader(Job, true);
+  Reader.KeepsIntegers = KeepsIntegers;
+  return Reader.readOnlyValue();
 }

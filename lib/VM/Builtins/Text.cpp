@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Shared.h"
+#include "TemplateExtras.h"
 #include "Time.h"
 #include "tony/Emit/Scalar.h"
 
@@ -105,6 +106,8 @@ void builtins::appendDisplay(Machine &M, Node Value, std::string &Out) {
     return Append(N.rawText());
   case Kind::Array:
   case Kind::Object:
+    if (Node Version = textOfVersion(N); !Version.isAbsent())
+      return Append(Version.getString());
     return appendDisplayOfContainer(M, N, Out);
   default:
     return Append(displayTimeValue(N));
