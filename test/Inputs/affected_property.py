@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Edit one random value, import or base of a generated project, for each of some seeds.
+"""Edit one random value, import, base, local or override of a generated project, for each seed.
 
 -affected must list exactly the components whose full output differs.
 """
@@ -19,7 +19,8 @@ Tree = dict[str, Any]
 
 def value(rng: random.Random, section: str) -> object:
     choices: list[object] = [1, 2, "a", None, [1], [1, 2], {"x": 1}, {"y": {"z": 2}},
-                             "{{ .stack }}", "{{ .atmos_component }}"]
+                             "{{ .stack }}", "{{ .atmos_component }}",
+                             "{{ toJson .locals.k0 }}"]
     if section == "vars":
         choices += ["{{ toJson .settings.k0 }}", '!template {"x": {{ toJson .env.k1 }} }']
     return rng.choice(choices)
@@ -46,6 +47,8 @@ def generate(rng: random.Random) -> Tree:
         names = rng.sample(NAMES, 2) + ([] if file in CATALOGS else NAMES[:2])
         project[file] = {"import": imports(rng, file), **sections(rng),
                          "components": {"terraform": {name: sections(rng) for name in names}}}
+        if rng.random() < 0.5:
+            project[file]["locals"] = {"k0": rng.randrange(2)}
         for name, body in project[file]["components"]["terraform"].items():
             if rng.random() < 0.5:
                 body["metadata"] = {"inherits": bases(rng, name)}
@@ -55,11 +58,15 @@ def generate(rng: random.Random) -> Tree:
 def edit(rng: random.Random, project: Tree) -> None:
     file = rng.choice(list(project))
     name, body = rng.choice(list(project[file]["components"]["terraform"].items()))
-    kind = rng.choice(["value", "value", "import", "base"])
+    kind = rng.choice(["value", "value", "import", "base", "local", "override"])
     if kind == "import":
         project[file]["import"] = imports(rng, file)
     elif kind == "base":
         body["metadata"] = {"inherits": bases(rng, name)}
+    elif kind == "local":
+        project[file]["locals"] = {"k0": rng.randrange(2)}
+    elif kind == "override":
+        project[file]["overrides"] = sections(rng)
     else:
         section = rng.choice(["vars", "settings", "env"])
         owner = rng.choice([project[file], body])

@@ -12,6 +12,7 @@ The command finds them in these variables, and `@NAME@` in its arguments is repl
     /keep/PATH       307 to /PATH            /cut          less than the length it announces
     /to-file         302 to a file: URL      /cut-headers  ends among the headers
     /loop            302 to itself           /endless      a body with no end
+    /secure/PORT/PATH  302 to https on that port of 127.0.0.1
     /stall           no answer               anything else that file of the working folder, or 404
 """
 
@@ -65,7 +66,8 @@ class Handler(BaseHTTPRequestHandler):
                 log.write(request)
         route, _, rest = self.path[1:].partition("/")
         redirects = {"redirect": f"/{rest}", "elsewhere": f"{URLS['OTHER_URL']}/{rest}",
-                     "keep": f"/{rest}", "to-file": Path(__file__).as_uri(), "loop": "/loop"}
+                     "keep": f"/{rest}", "to-file": Path(__file__).as_uri(), "loop": "/loop",
+                     "secure": f"https://127.0.0.1:{rest}"}
         file = Path(unquote(self.path.partition("?")[0]).lstrip("/"))
         if route in redirects:
             self.reply(307 if route == "keep" else 302, b"moved\n", redirects[route])

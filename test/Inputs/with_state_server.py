@@ -106,7 +106,7 @@ class Handler(BaseHTTPRequestHandler):
         elif route == "states" and self.headers["Authorization"] != f"Bearer {TOKEN}":
             self.reply(401, b"<Code>AuthenticationRequired</Code>")
         elif route == "storage":
-            names = [{"name": name.split("/", 2)[2]} for name in OBJECTS]
+            names = [{"name": name.removeprefix("/states/")} for name in OBJECTS]
             self.reply(200, json.dumps({"items": names}).encode())
         elif path in OBJECTS:
             self.reply(200, OBJECTS[path])

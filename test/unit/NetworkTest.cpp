@@ -88,7 +88,9 @@ TEST_F(Network, CredentialsStayWithTheirHost) {
 
   Request InURL{"http://u:p@" + Web.Address.substr(7) + "/elsewhere/headers"};
   Basic.URL = Signed.URL = Web.Address + "/elsewhere/headers";
-  for (const Request &R : {Basic, Signed, InURL, {Web.Address + "/headers"}}) {
+  // A signed request is not sent on at all.
+  EXPECT_EQ(fetch(Signed), "302 moved\n");
+  for (const Request &R : {Basic, InURL, {Web.Address + "/headers"}}) {
     std::string Seen = fetch(R);
     EXPECT_PRED2(has, Seen, "200 GET /headers\n");
     EXPECT_FALSE(has(Seen, "Authorization") || has(Seen, "secret")) << Seen;
@@ -119,6 +121,15 @@ TEST_F(Network, CertificatesAreVerified) {
   setenv("CURL_CA_BUNDLE", "cert", 1);
   EXPECT_EQ(fetch({Web.Address + "/a.txt"}), "200 text");
   EXPECT_PRED2(has, fetch({Web.Address + "/elsewhere/a.txt"}), "certificate");
+  // A login follows a redirect from http to https on its host.
+  Server Plain("with_http.py", "URL");
+  std::string Upgrade = Plain.Address.substr(7) + "/secure/" +
+                        Web.Address.substr(Web.Address.rfind(':') + 1) +
+                        "/headers";
+  EXPECT_PRED2(has, fetch({.URL = "http://" + Upgrade, .Basic = {{"u", "p"}}}),
+               "Authorization: Basic dTpw\n");
+  EXPECT_PRED2(has, fetch({"http://u:p@" + Upgrade}),
+               "Authorization: Basic dTpw\n");
   unsetenv("CURL_CA_BUNDLE");
 }
 

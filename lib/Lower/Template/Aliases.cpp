@@ -45,7 +45,7 @@ static constexpr Alias Aliases[] = {
     {"strings.TrimSuffix", "trimSuffix", "ab"},
     {"conv.Atoi", "atoi", "a"},
     {"conv.Default", "default", "01"},
-    {"conv.Join", "join", "1a"},
+    {"conv.Join", "join", "b0"},
     {"conv.ToFloat64", "float64", "0"},
     {"conv.ToInt", "int64", "0"},
     {"conv.ToInt64", "int64", "0"},

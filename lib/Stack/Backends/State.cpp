@@ -316,7 +316,8 @@ Outputs stack::fetchState(Evaluation &Eval, Instance &Target) {
   if (Text.empty())
     return {Node::absent(), Reader.Place};
 
-  Node State = tryReadJSONValue(Eval.M.Memory, Text, Eval.M.Run.Max);
+  Node State = tryReadJSONValue(Eval.M.Memory, Text, Eval.M.Run.Max,
+                                /*KeepsIntegers=*/true);
   if (!State.isObject())
     fail(Reader.subject() + " is not a JSON object");
   if (!State.lookup("encrypted_data").isAbsent())

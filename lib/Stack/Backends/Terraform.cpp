@@ -133,8 +133,8 @@ static Outputs runTerraform(Evaluation &Eval, Instance &Target) {
       return None;
     Require(Result);
   }
-  Node Listed =
-      tryReadJSONValue(M.Memory, Require(Run({"output", "-json"})), M.Run.Max);
+  Node Listed = tryReadJSONValue(M.Memory, Require(Run({"output", "-json"})),
+                                 M.Run.Max, /*KeepsIntegers=*/true);
   if (Listed.isAbsent() || Listed.isNull())
     fail("the output of " + Subject + " is not JSON");
   return {valuesOfOutputs(M, Listed, "the output of " + Subject), ""};

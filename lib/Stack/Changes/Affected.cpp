@@ -2,6 +2,7 @@
 
 #include "Changes/Dependencies.h"
 #include "Changes/FileChanges.h"
+#include "Changes/SameSource.h"
 #include "tony/IR/NodeUtils.h"
 
 #include <set>
@@ -38,9 +39,10 @@ private:
   bool isIgnored(const Member &Who);
   template <typename Fn> auto inOld(Fn Work);
 
-  SmallVector<std::string, 2> reasonsFor(Member &Now);
+  SmallVector<std::string, 2> reasonsFor(Member &Now, SameSource &Untouched);
   bool sectionDiffers(Member &Before, Member &Now, StringRef Name);
-  bool watchedPathsDiffer(Member &Now, StringRef Kind);
+  bool watchedPathsDiffer(Node Dependencies, ArrayRef<Node> DependsOn,
+                          StringRef Kind);
   void findChanged();
   void findDeleted();
   void addDependents();
@@ -53,6 +55,9 @@ private:
   FileChanges Files;
   Checkout Place;
   std::optional<Snapshot> Old;
+  /// Whether the called modules, and the module itself, differ; by type and
+  /// module.
+  std::map<std::pair<StringRef, std::string>, std::pair<bool, bool>> Modules;
   /// The names of the stacks of both trees.
   std::set<std::string> StackNames;
   std::vector<Affected> Lines;
@@ -175,7 +180,27 @@ bool Comparison::isIgnored(const Member &Who) {
 
 //===--- Reasons ----------------------------------------------------------===//
 
+/// False only if the section \p Name of \p Own is sure to have its default.
+static bool mayBeSet(Instance &Own, StringRef Name) {
+  auto IsWritten = [&](StringRef Key) {
+    Node Top = Own.Of->Owner.Value;
+    auto Has = [&](Node Scope) { return !isMissing(Scope.lookup(Key)); };
+    return Has(Top) || Has(Top.lookup(Own.Of->Type)) || Has(Own.Of->Body) ||
+           Has(Own.overrides()) ||
+           llvm::any_of(Own.bases(),
+                        [&](const Component *Base) { return Has(Base->Body); });
+  };
+  if (Name.contains("backend"))
+    return IsWritten("backend_type") || IsWritten("remote_state_backend_type");
+  // The project file has a part in these.
+  return Name == "env" || Name == "settings" || Name == "command" ||
+         IsWritten(Name);
+}
+
 bool Comparison::sectionDiffers(Member &Before, Member &Now, StringRef Name) {
+  if (!mayBeSet(New.instanceOf(Now), Name) &&
+      !mayBeSet(Old->instanceOf(Before), Name) && !Options.Settings)
+    return false;
 
   Node Value = New.section(Now, Name), Earlier;
   // A section that used to fail has changed.
@@ -186,60 +211,80 @@ bool Comparison::sectionDiffers(Member &Before, Member &Now, StringRef Name) {
 }
 
 /// \p Kind is `file` or `folder`.
-bool Comparison::watchedPathsDiffer(Member &Now, StringRef Kind) {
-  Node Dependencies = New.section(Now, "dependencies");
+bool Comparison::watchedPathsDiffer(Node Dependencies, ArrayRef<Node> DependsOn,
+                                    StringRef Kind) {
   SmallVector<Node> Patterns = itemsOf(Dependencies.lookup(Kind.str() + "s"));
   for (Node Entry : itemsOf(Dependencies.lookup("components")))
     if (Node Given = Entry.lookup("kind");
         Given.isString() && Given.getString() == Kind)
       Patterns.push_back(Entry.lookup("path"));
-  for (Node Entry : dependsOnEntries(New, Now))
+  for (Node Entry : DependsOn)
     Patterns.push_back(Entry.lookup(Kind));
+  if (Patterns.empty())
+    return false;
   FileChanges::Twins Roots{Old->Eval.Config.BasePath, New.Eval.Config.BasePath};
   return llvm::any_of(Patterns, [&](Node Pattern) {
-    return Pattern.isString() && !Pattern.empty() &&
-           locating(Pattern.loc(), [&] {
-             return Files.matchesDiffer(Roots, Pattern.getString());
-           });
+    if (!Pattern.isString() || Pattern.empty())
+      return false;
+    // An absolute path would name the same file for both trees.
+    std::string Steps = Pattern.getString().str();
+    if (Steps[0] == '/')
+      Steps = relativePath(New.Manifests.Files.absolute(Roots.second), Steps);
+    return locating(Pattern.loc(),
+                    [&] { return Files.matchesDiffer(Roots, Steps); });
   });
 }
 
-SmallVector<std::string, 2> Comparison::reasonsFor(Member &Now) {
+SmallVector<std::string, 2> Comparison::reasonsFor(Member &Now,
+                                                   SameSource &Untouched) {
   Member *Before = Old->find(Now.Stack, Now.Of->Type, Now.Of->Name);
   if (!Before)
     return {"stack.metadata"};
   SmallVector<std::string, 2> Reasons;
-  if (sectionDiffers(*Before, Now, "metadata"))
+  bool IsSame = Untouched.holdsFor(*Before->Of, *Now.Of);
+  if (!IsSame && sectionDiffers(*Before, Now, "metadata"))
     Reasons.emplace_back("stack.metadata");
 
-  FileTree &Paths = New.Manifests.Files;
-  std::string Module = New.instanceOf(Now).modulePath(), OldModule;
-  attempt(M, Restraint::None,
-          [&] { OldModule = Old->instanceOf(*Before).modulePath(); });
-  FileChanges::Twins Folders{Paths.join(Old->Eval.Config.BasePath, Module),
-                             Paths.join(New.Eval.Config.BasePath, Module)};
-  if (Files.calledModulesDiffer(Folders))
+  Instance &Own = New.instanceOf(Now);
+  auto [Known, IsNew] =
+      Modules.try_emplace({Now.Of->Type, Own.text(Field::Module)});
+  if (IsNew) {
+    FileTree &Paths = New.Manifests.Files;
+    std::string Module = Own.modulePath();
+    FileChanges::Twins Folders{Paths.join(Old->Eval.Config.BasePath, Module),
+                               Paths.join(New.Eval.Config.BasePath, Module)};
+    Known->second = {Files.calledModulesDiffer(Folders), Files.differ(Folders)};
+  }
+  auto [CalledDiffer, OwnDiffers] = Known->second;
+  std::string OldModule;
+  if (!IsSame)
+    attempt(M, Restraint::None,
+            [&] { OldModule = Old->instanceOf(*Before).modulePath(); });
+  if (CalledDiffer)
     Reasons.emplace_back("component.module");
-  if (Module != OldModule || Files.differ(Folders))
+  if (OwnDiffers || (!IsSame && OldModule != Own.modulePath()))
     Reasons.emplace_back("component");
 
   for (StringRef Name : llvm::drop_begin(ComparedSections))
-    if (sectionDiffers(*Before, Now, Name))
+    if (!IsSame && sectionDiffers(*Before, Now, Name))
       Reasons.push_back("stack." + Name.str());
+  Node Dependencies = New.section(Now, "dependencies");
+  SmallVector<Node> DependsOn = dependsOnEntries(New, Now);
   for (StringRef Kind : {"file", "folder"})
-    if (watchedPathsDiffer(Now, Kind))
+    if (watchedPathsDiffer(Dependencies, DependsOn, Kind))
       Reasons.emplace_back(Kind);
   return Reasons;
 }
 
 void Comparison::findChanged() {
+  SameSource Untouched(Old->Eval, New.Eval);
   Checkpoint Errors(M);
   for (Member &Now : New.Members)
     Errors.run([&] {
       if ((!Change.Dependents && !isChosen(Now)) || New.isDisabled(Now) ||
           isIgnored(Now))
         return;
-      if (auto Reasons = reasonsFor(Now); !Reasons.empty())
+      if (auto Reasons = reasonsFor(Now, Untouched); !Reasons.empty())
         Lines.push_back({&New, &Now, std::move(Reasons)});
     });
   Errors.pass();

@@ -15,8 +15,7 @@ SmallVector<Node> stack::itemsOf(Node Value) {
 }
 
 SmallVector<Node> stack::dependsOnEntries(Snapshot &Tree, Member &Owner) {
-  SmallVector<Node> Entries =
-      itemsOf(Tree.section(Owner, "settings").lookup("depends_on"));
+  SmallVector<Node> Entries = itemsOf(Tree.setting(Owner, "depends_on"));
   Entries.append(itemsOf(Tree.section(Owner, "depends_on")));
   return Entries;
 }

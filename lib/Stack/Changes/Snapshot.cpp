@@ -56,6 +56,16 @@ Node Snapshot::section(Member &Owner, StringRef Name) {
                  makeCellUnder(M, Own.root(), Node::string(Name), Written));
 }
 
+Node Snapshot::setting(Member &Owner, StringRef Key) {
+  Cell &All = instanceOf(Owner).field(Field::Settings);
+  Cell *At = nullptr;
+  if (runWithout(Eval, Offline, [&] { shapeOf(M, All); }))
+    At = childNamed(M, All, Key);
+  else if (Node Written = lookUpWritten(All.Value, Key); !Written.isAbsent())
+    At = &makeCellUnder(M, All, Node::string(Key), Written);
+  return At ? valueOf(Owner, *At) : Node::null();
+}
+
 Node Snapshot::valueOf(Member &Owner, Cell &C) {
   if (C.State == Cell::Done)
     return dropMergeTags(M.Memory, C.Value);

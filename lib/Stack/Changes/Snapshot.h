@@ -51,6 +51,10 @@ public:
   /// outside stands there as a value that changes whenever its result might.
   Node section(Member &Owner, StringRef Name);
 
+  /// The same for one key of its `settings`. Gives null if that is not known
+  /// offline.
+  Node setting(Member &Owner, StringRef Key);
+
   bool isDisabled(const Member &Owner);
   Instance &instanceOf(const Member &Owner) {
     return Selected.instanceOf(Owner.Of);

@@ -67,6 +67,9 @@ public:
   /// value came from the files alone.
   bool isFreeOfEffects(function_ref<void(Instance &)> Evaluate);
 
+  /// Its bases, lowest first, and its merged overrides or Absent.
+  ArrayRef<const Component *> bases() const { return Bases; }
+  Node overrides() const { return Overrides; }
   /// Whether `metadata.enabled` is false.
   bool isDisabled();
   /// The folder of its module, from the project's root.

@@ -37,8 +37,7 @@ static Node truth(Machine &M, Arguments Args) {
 
 /// A second argument is the source of the value, and makes nil an error.
 static Node print(Machine &M, Arguments Args) {
-  if (Node Version = textOfVersion(Args[0]); !Version.isAbsent())
-    return Version;
+
   if (!Args[0].isNull())
     return display(M, Args[0]);
   if (Args.size() == 1)

@@ -21,9 +21,19 @@ void addTemplateDurations(Registry &R);
 void addTemplateDigests(Registry &R);
 void addGomplate(Registry &R);
 
-/// A version is a map of its parts, which prints as its text. Gives Absent for
-/// any other value.
-Node textOfVersion(Node Value);
+/// A version is a map with these keys, and prints as the last.
+inline constexpr StringLiteral VersionKeys[] = {
+    "Major", "Minor", "Patch", "Prerelease", "Metadata", "Original", "String"};
+
+/// Gives Absent if \p Value is no version.
+inline Node textOfVersion(Node Value) {
+  bool IsVersion = Value.isObject() && Value.size() == std::size(VersionKeys) &&
+                   llvm::all_of(VersionKeys, [&](StringRef Key) {
+                     return !Value.lookup(Key).isAbsent();
+                   });
+  return IsVersion && Value.lookup("String").isString() ? Value.lookup("String")
+                                                        : Node::absent();
+}
 
 } // namespace tony::builtins
 

@@ -111,7 +111,9 @@ static std::optional<bool> satisfies(const Version &V, StringRef Operator,
   else if (Operator == "<=" || Operator == "=<")
     Holds = !IsAtLeast || IsWithin;
   else if (Operator == "~" || Operator == "~>")
-    Holds = IsAtLeast && SharesFirst(std::min<size_t>(Given, 2));
+    // Sprig takes `~0.0.0` for any version.
+    Holds = IsAtLeast &&
+            (SharesFirst(std::min<size_t>(Given, 2)) || Text == "0.0.0");
   else if (Operator == "^")
     Holds = IsAtLeast && SharesFirst(std::min(Given, Zeros + 1));
   else
@@ -161,9 +163,6 @@ static Node semverCompare(Machine &, Arguments Args) {
   return Node::boolean(Holds);
 }
 
-static constexpr StringLiteral Members[] = {
-    "Major", "Minor", "Patch", "Prerelease", "Metadata", "Original", "String"};
-
 static Node semver(Machine &M, Arguments Args) {
   Version V = requireVersion(Args[0]);
   auto [Major, Minor, Patch] = V.Numbers;
@@ -179,18 +178,9 @@ static Node semver(Machine &M, Arguments Args) {
                    Node::string(Args[0].getString()),
                    newString(M, Text)};
   ObjectBuilder Entries;
-  for (size_t I = 0; I != std::size(Members); ++I)
-    Entries.set(Members[I], Values[I]);
+  for (size_t I = 0; I != std::size(VersionKeys); ++I)
+    Entries.set(VersionKeys[I], Values[I]);
   return newObject(M, Entries);
-}
-
-Node builtins::textOfVersion(Node Value) {
-  bool IsVersion = Value.isObject() && Value.size() == std::size(Members) &&
-                   llvm::all_of(Members, [&](StringRef Key) {
-                     return !Value.lookup(Key).isAbsent();
-                   });
-  return IsVersion && Value.lookup("String").isString() ? Value.lookup("String")
-                                                        : Node::absent();
 }
 
 void builtins::addTemplateVersions(Registry &R) {
