@@ -129,7 +129,7 @@ class Handler(BaseHTTPRequestHandler):
                 self.reply(400, b'{"__type": "ThrottlingException"}')
         elif self.path.startswith("/upload/"):
             head = f"Content-Type: {self.headers['Content-Type']}\r\n\r\n".encode()
-            facts, content = (bytes(part.get_payload(decode=True))  # type: ignore[arg-type]
+            facts, content = (part.get_payload(decode=True)
                               for part in email.message_from_bytes(head + body).walk()
                               if not part.is_multipart())
             name = json.loads(facts)["name"]

@@ -86,3 +86,10 @@ TEST(BackendAddress, KeysKeepTheirOwnToken) {
       TokenOf("{bucket: b, key: k, access_key: a, secret_key: s, token: own}"),
       "own");
 }
+
+TEST(BackendAddress, AJoinedNameIsCleaned) {
+  EXPECT_EQ(
+      requestFor("!terraform.state net id", "{bucket: b, key: ./a//c/../k}")
+          .URL,
+      "https://b.s3.north-1.amazonaws.com/net/dev/a/k");
+}

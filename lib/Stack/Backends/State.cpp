@@ -194,9 +194,10 @@ StringRef StateReader::readS3() {
   refuseKey("sse_customer_key");
   Shielded Bucket = requiredKey("bucket"), Object = requiredKey("key"),
            Workspace = Target.shield(Field::Workspace);
+  // OpenTofu cleans the name only as it joins the parts.
   if (Workspace.Value != "default")
-    Object = key("workspace_key_prefix") + "/" + Workspace + "/" + Object;
-  Object = cleaned(Object);
+    Object =
+        cleaned(key("workspace_key_prefix") + "/" + Workspace + "/" + Object);
   // The second part bears only on writing, locking and checks.
   warnOfOthers(
       "",

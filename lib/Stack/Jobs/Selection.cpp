@@ -158,7 +158,7 @@ void Selection::selectStack(const std::string &Name,
       if (std::optional<std::string> Stack = Lookup.stackOf(C))
         Known.insert(*Stack);
     });
-  auto File = llvm::find_if(Manifests, [&](const Manifest *Next) {
+  const auto *File = llvm::find_if(Manifests, [&](const Manifest *Next) {
     return namesManifest(Name, *Next);
   });
   if (!Known.count(Name) && File != Manifests.end())
