@@ -8,6 +8,7 @@
 #define TONY_DRIVER_OPTIONS_H
 
 #include "tony/Driver/ReviewOptions.h"
+#include "tony/Driver/StackJobOptions.h"
 #include "tony/Emit/Writer.h"
 #include "tony/IR/Diagnostic.h"
 #include "tony/IR/Limits.h"
@@ -105,6 +106,7 @@ struct Options {
   std::optional<std::string> BasePath;
   std::optional<std::string> ListMergeStrategy;
   bool KeepFunctions = false;
+  StackJobOptions StackJob;
 
   // New fields go here, so that a list of initialisers keeps its meaning.
   /// Folders outside the root whose files may be read under -safe.
