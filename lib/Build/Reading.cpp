@@ -47,7 +47,8 @@ void tony::readAll(Machine &M, BuildContext &Context,
                                          joinPath(R.Folder, R.Within));
           return Node();
         })};
-        R.MayHoldMarkers = Compiles && R.File && mayHoldMarkers(R.File->Text);
+        R.MayHoldMarkers =
+            Compiles && R.File && mayHoldNameMarkers(R.File->Text);
         if (R.File && Splits)
           Cuts[I] = Reader::split(*R.File, R.Choice, PartSize);
         if (R.File && (!Splits || Cuts[I].size() == 1))

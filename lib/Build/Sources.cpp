@@ -82,7 +82,7 @@ static void enter(Machine &M, const LinkedBuild &Linked,
   for (Document &D : Documents) {
     D.Environment = &Linked.Environment;
     D.Source = D.Source.isAbsent() ? D.Value : D.Source;
-    D.MayHoldMarkers &= HasNames;
+    D.MayHoldMarkers &= HasNames && !D.Value.hasCode();
     if (M.Run.Explains)
       D.Value = trace(M.Memory, D.Value,
                       {.Kind = Event::Source, .Home = &Linked.Environment});

@@ -89,6 +89,7 @@ template <bool IsRaw> static Node runInclude(Machine &M, ArrayRef<Node> Args) {
       findInclude(Files, M.root(), Written, From ? StringRef(From->Name) : "");
   if (!Path)
     fail("there is no file " + C.quote(Written) + " to include");
+  requirePath(M.Run, *Path, C.quote(Written));
   if (IsRaw)
     return readRawInclude(Files, *Path, M.site(),
                           /*AnyBytes=*/Outer == "b64enc");

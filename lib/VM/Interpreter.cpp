@@ -170,12 +170,9 @@ static bool areEqual(Machine &M, const Node &A, const Node &B) {
 }
 
 /// Division in 32 bits is much quicker.
-LLVM_ATTRIBUTE_ALWAYS_INLINE static int64_t
-remainderOf(Machine &M, const Node &A, const Node &B) {
-  if (areInts(A, B) &&
-      LLVM_LIKELY(!((A.rawBits() | B.rawBits()) >> 32) && B.rawBits()))
-    return uint32_t(A.rawBits()) % uint32_t(B.rawBits());
-  return builtins::remainder(M, A, B).rawBits();
+static bool dividesQuickly(const Node &A, const Node &B) {
+  return areInts(A, B) &&
+         LLVM_LIKELY(!((A.rawBits() | B.rawBits()) >> 32) && B.rawBits());
 }
 
 /// Names the function in whose call \p Error arose, unless it says so itself.
@@ -314,7 +311,12 @@ Node Interpreter::execute(Machine &M, const uint32_t *PC, char *Frame) {
   DoMultiply:
     ARITHMETIC(wrappingMul, multiply);
   DoRemainder:
-    REG(0) = Node::integer(remainderOf(M, REG(1), REG(2)));
+    if (dividesQuickly(REG(1), REG(2))) {
+      REG(0) = Node::integer(uint32_t(REG(1).rawBits()) %
+                             uint32_t(REG(2).rawBits()));
+      NEXT(3);
+    }
+    REG(0) = builtins::remainder(M, REG(1), REG(2));
     NEXT(3);
   DoNot:
     REG(0) = Node::boolean(!isTrue(M, REG(1)));

@@ -212,7 +212,9 @@ public:
   double getFloat() const {
     return std::bit_cast<double>(getBits(Kind::Float));
   }
-  StringRef getString() const { return as(Kind::String).rawText(); }
+  LLVM_ATTRIBUTE_ALWAYS_INLINE StringRef getString() const {
+    return as(Kind::String).rawText();
+  }
   StringRef getBigNumber() const { return as(Kind::BigNumber).rawText(); }
   template <typename T> T *getAddress(Kind K) const {
     return static_cast<T *>(const_cast<void *>(as(K).rawAddress()));
@@ -389,11 +391,11 @@ private:
   uint32_t Inherited;
 };
 
-inline NodeRange<Node> Node::block(Kind K) const {
+LLVM_ATTRIBUTE_ALWAYS_INLINE NodeRange<Node> Node::block(Kind K) const {
   return NodeRange<Node>(as(K));
 }
 inline NodeRange<Node> Node::elements() const { return block(Kind::Array); }
-inline NodeRange<Entry> Node::entries() const {
+LLVM_ATTRIBUTE_ALWAYS_INLINE NodeRange<Entry> Node::entries() const {
   return NodeRange<Entry>(as(Kind::Object));
 }
 

@@ -21,6 +21,10 @@ namespace tony {
 /// quick, and may be true of text that turns out to hold no marker.
 bool mayHoldMarkers(StringRef Text);
 
+/// Whether \p Text, which is padded and may be a whole file, has what looks
+/// like a marker that is only a name.
+bool mayHoldNameMarkers(StringRef Text);
+
 /// If \p Text is exactly one `.[expr]`, returns the expression.
 std::optional<StringRef> wholeMarker(StringRef Text);
 

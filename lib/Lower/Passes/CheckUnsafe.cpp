@@ -36,11 +36,12 @@ unsigned tony::checkUnsafe(OpFunction &F, PassContext &Context) {
     }
   }
   for (Node Constant : F.Constants)
-    forEachFunction(Constant, [&](Node Function) {
-      CompiledFunction Inner(Function);
-      F.Traits |= Inner.traits() &
-                  (ReadsAllDocuments | (RunsConstants ? ReadsDocument : 0));
-      F.Effects |= RunsConstants ? Inner.effects() : 0;
-    });
+    if (Constant.is(Kind::Function) || Constant.isArray())
+      forEachFunction(Constant, [&](Node Function) {
+        CompiledFunction Inner(Function);
+        F.Traits |= Inner.traits() &
+                    (ReadsAllDocuments | (RunsConstants ? ReadsDocument : 0));
+        F.Effects |= RunsConstants ? Inner.effects() : 0;
+      });
   return Found;
 }

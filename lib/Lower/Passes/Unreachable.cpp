@@ -38,11 +38,24 @@ llvm::BitVector tony::findReachableOps(const OpFunction &F) {
   return Reached;
 }
 
+/// A quick test that most functions pass: each op after a `jump` or a `ret` is
+/// a label that an earlier op goes to.
+static bool isPlainlyReachable(const OpFunction &F) {
+  uint64_t Targets = 0;
+  bool FallsThrough = true;
+  for (const Op &O : F.Ops) {
+    if (!FallsThrough && (O.Code != Opcode::Label || F.NumLabels > 64 ||
+                          !(Targets >> O.Operands[0].index() & 1)))
+      return false;
+    FallsThrough = O.Code != Opcode::Jump && O.Code != Opcode::Return;
+    if (!O.Operands.empty() && O.Operands.back().form() == Operand::Label)
+      Targets |= uint64_t(1) << O.Operands.back().index() % 64;
+  }
+  return true;
+}
+
 unsigned tony::removeUnreachable(OpFunction &F) {
-  // Most functions are straight code, with one `ret` at the end.
-  if (llvm::none_of(ArrayRef<Op>(F.Ops).drop_back(), [](const Op &O) {
-        return O.Code == Opcode::Jump || O.Code == Opcode::Return;
-      }))
+  if (isPlainlyReachable(F))
     return 0;
   llvm::BitVector Reached = findReachableOps(F);
   size_t Kept = 0;

@@ -1,7 +1,10 @@
 //===- Marker.cpp - Finding markers in text -------------------------------===//
 
 #include "tony/Parse/Marker.h"
+#include "tony/Parse/ByteScan.h"
 #include "tony/Parse/Expr.h"
+
+#include "llvm/ADT/StringExtras.h"
 
 using namespace tony;
 
@@ -73,6 +76,24 @@ bool tony::mayHoldMarkers(StringRef Text) {
   for (size_t At = 0; (At = Text.find('[', At + 1)) != None;)
     if (Text[At - 1] == '$' || Text[At - 1] == '.')
       return true;
+  return false;
+}
+
+bool tony::mayHoldNameMarkers(StringRef Text) {
+  for (size_t At = 0; At < Text.size(); At += VectorSize) {
+    ByteVector First = loadVector(Text.data() + At);
+    int Hit = firstHit(((First == '$') | (First == '.')) &
+                       (loadVector(Text.data() + At + 1) == '['));
+    if (Hit == VectorSize)
+      continue;
+    StringRef Body = Text.substr(At + Hit + 2);
+    StringRef Name = Body.take_while([](char C) {
+      return llvm::isAlnum(C) || C == '_' || C == ' ' || (C & 0x80);
+    });
+    if (isExprName(Name.trim()) && startsWith(Body.substr(Name.size()), "]"))
+      return true;
+    At += Hit + 2 - VectorSize;
+  }
   return false;
 }
 

@@ -40,14 +40,14 @@ static Node absolute(Machine &M, Arguments Args) {
 
 //===--- strings, regexp and path -----------------------------------------===//
 
-static Node truncate(Machine &M, Arguments Args) {
+static Node firstBytes(Machine &M, Arguments Args) {
   Node Text = display(M, Args[1]);
   return Args[0].getInt() < 0 ? Text
                               : callFunction(M, "trunc", {Args[0], Text});
 }
 
 /// `strings.Indent [WIDTH] [INDENT] TEXT` leaves empty lines alone.
-static Node indent(Machine &M, Arguments Args) {
+static Node indentLines(Machine &M, Arguments Args) {
   size_t Width = 1;
   StringRef Unit = " ";
   for (Node Option : Args.drop_back()) {
@@ -105,7 +105,7 @@ static Node toBool(Machine &M, Arguments Args) {
                        parseFloat(Text) == 1.0);
 }
 
-static Node has(Machine &M, Arguments Args) {
+static Node collectionHas(Machine &M, Arguments Args) {
   if (isMap(outline(M, Args[0])))
     return Node::boolean(hasKey(M, Args[0], display(M, Args[1]).getString()));
   return Args[0].isArray() ? callFunction(M, "has", {Args[1], Args[0]})
@@ -148,7 +148,7 @@ static Node overlay(Machine &M, Node Upper, Node Lower) {
 }
 
 /// The leftmost map wins, even with an empty value, and none is changed.
-static Node merge(Machine &M, Arguments Args) {
+static Node mergeMaps(Machine &M, Arguments Args) {
   Node Result;
   for (Node Map : llvm::reverse(Args)) {
     if (!isMap(outline(M, Map)))
@@ -182,8 +182,8 @@ void builtins::addGomplate(Registry &R) {
          return callFunction(M, "round", {A[0], Node::integer(0)});
        }},
       {"math.Abs", 1, 1, absolute},
-      {"strings.Trunc", 2, 2, truncate},
-      {"strings.Indent", 1, 3, indent},
+      {"strings.Trunc", 2, 2, firstBytes},
+      {"strings.Indent", 1, 3, indentLines},
       {"strings.SplitN", 3, 3, splitN},
       {"strings.Squote", 1, 1, singleQuote},
       {"regexp.FindAll", 2, 3,
@@ -192,14 +192,14 @@ void builtins::addGomplate(Registry &R) {
        [](Machine &M, Arguments A) { return withCount(M, "regexSplit", A); }},
       {"path.Join", 0, Many, joinPath},
       {"conv.ToBool", 1, 1, toBool},
-      {"coll.Has", 2, 2, has},
+      {"coll.Has", 2, 2, collectionHas},
       {"coll.Keys", 1, Many, listEntries<&Entry::Key>},
       {"coll.Values", 1, Many, listEntries<&Entry::Value>},
       {"coll.Pick", 2, Many,
        [](Machine &M, Arguments A) { return withKeys(M, "pick", A); }},
       {"coll.Omit", 2, Many,
        [](Machine &M, Arguments A) { return withKeys(M, "omit", A); }},
-      {"coll.Merge", 1, Many, merge},
+      {"coll.Merge", 1, Many, mergeMaps},
       {"data.ToYAML", 1, 1, toYAML},
   };
   R.add(Vocabulary::Template, Functions);
