@@ -1,0 +1,52 @@
+//===- Operators.h - The operators for Kubernetes -------------------------===//
+
+#ifndef TONY_KUBERNETES_OPERATORS_H
+#define TONY_KUBERNETES_OPERATORS_H
+
+#include "tony/Kubernetes/Object.h"
+
+#include <map>
+#include <mutex>
+
+namespace tony::k8s {
+
+/// Enters `!strategic` and `!k8s`.
+void addOperators(Registry &R);
+
+/// Whether \p Patch, as it was written, has one of the two at any depth.
+bool usesOperators(Node Patch);
+
+/// For an entry with no `match:`. If \p Patch is a `!strategic.include`,
+/// returns it such that each document of the file chooses its object. Else
+/// Absent.
+Node choosingByName(Arena &A, Node Patch);
+
+/// A name under `replicas`, or a document of a patch file, must fit some object
+/// that its entry meets. An operator sees only one object, so it leaves a note
+/// of each name on its machine, and the step that runs the entries gathers them
+/// here.
+class NameLedger {
+public:
+  /// Returns what \p Patch, the entry at \p Index, makes of \p Object, whose
+  /// past
+  /// it keeps, and takes the notes that it leaves. Any thread may call this.
+  Node run(Machine &M, size_t Index, Node Object, function_ref<Node()> Patch);
+  /// Fails at each name that has fitted nothing.
+  void check(Machine &M) const;
+
+  struct Note {
+    SourceLoc Loc;
+    /// Tells it from the other names of its operator.
+    size_t Position;
+    StringRef Complaint;
+    bool Fits;
+  };
+
+private:
+  std::mutex Lock;
+  std::map<std::tuple<size_t, uint32_t, size_t>, Note> Notes;
+};
+
+} // namespace tony::k8s
+
+#endif // TONY_KUBERNETES_OPERATORS_H

@@ -1,0 +1,15 @@
+//===- FieldTables.h - The built-in field specs ---------------------------===//
+
+#ifndef TONY_LIB_KUBERNETES_FIELDTABLES_H
+#define TONY_LIB_KUBERNETES_FIELDTABLES_H
+
+#include "tony/Kubernetes/Fields.h"
+
+namespace tony::k8s {
+
+FieldSpecs builtInFields(FieldUse Use);
+std::vector<Reference> builtInReferences(Dialect Rules);
+
+} // namespace tony::k8s
+
+#endif // TONY_LIB_KUBERNETES_FIELDTABLES_H
