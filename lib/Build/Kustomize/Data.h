@@ -1,0 +1,44 @@
+//===- Data.h - Documents as kustomize reads them -------------------------===//
+
+#ifndef TONY_LIB_BUILD_KUSTOMIZE_DATA_H
+#define TONY_LIB_BUILD_KUSTOMIZE_DATA_H
+
+#include "tony/Kubernetes/Settings.h"
+
+#include <vector>
+
+namespace tony::kustomize {
+
+using k8s::Identity;
+using k8s::Past;
+using k8s::scalarText;
+using k8s::Settings;
+
+inline constexpr k8s::Dialect Rules = k8s::Dialect::Kustomize;
+
+/// Returns \p N with no tag and no `<<` key.
+Node withoutTags(Arena &A, Node N);
+
+/// The same, and each scalar has kustomize's value, in a spelling that
+/// Kubernetes reads as that value.
+Node asData(Arena &A, Node N);
+
+/// Returns the value of \p Text, were it written with no quotes.
+Node readPlainScalar(Machine &M, StringRef Text, SourceLoc Loc);
+
+/// Returns the objects in \p Documents, where a List stands for its items.
+/// Fails at one that has no kind or no name.
+std::vector<Node> objectsIn(Arena &A, ArrayRef<Node> Documents);
+
+/// Returns \p Mapping with a string for each value, as labels and annotations
+/// have. It is empty if \p Mapping is none.
+Node asStrings(Arena &A, Node Mapping);
+
+/// Returns \p Object with \p Value, which may be Absent, under \p Key of its
+/// `labels` or `annotations`.
+Node withMark(Arena &A, Node Object, StringRef Section, StringRef Key,
+              Node Value);
+
+} // namespace tony::kustomize
+
+#endif // TONY_LIB_BUILD_KUSTOMIZE_DATA_H

@@ -1,0 +1,369 @@
+//===- Kustomize.cpp - A kustomization, with its bases --------------------===//
+//
+// A base gathers objects of its own, which then join those of the layer above.
+// A component is handed all that has been gathered so far, and works on that.
+//
+//===----------------------------------------------------------------------===//
+
+#include "tony/Build/Kustomize.h"
+
+#include "Layer.h"
+
+#include "tony/IR/Locating.h"
+#include "tony/Kubernetes/Names.h"
+#include "tony/VM/Attempt.h"
+#include "tony/VM/Effects.h"
+#include "tony/VM/History.h"
+
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/Path.h"
+
+using namespace tony;
+using namespace tony::kustomize;
+
+namespace {
+/// What a layer hands to the one above it.
+struct Gathered {
+  Objects All;
+  k8s::Configuration Known;
+  std::vector<Node> Variables;
+};
+
+class Gatherer {
+public:
+  Gatherer(Machine &M, Build &B, bool ReadsAhead, BuildRunner RunBuild)
+      : M(M), A(M.Memory), Files(M, B, ReadsAhead), RunBuild(RunBuild) {}
+
+  std::vector<Node> run(FinalNames Names);
+
+private:
+  Settings readKustomization(const Location &File);
+  void readBuildMetadata(const Settings &Kustomization);
+  void gather(const Location &Folder, const Location &File,
+              const Settings &Kustomization, Gathered &Into);
+  void addResource(const Location &From, Node Path, Gathered &Into);
+  void addFolder(const Location &From, const Location &Folder, Node Path,
+                 bool IsComponent, Gathered &Into);
+  void addObjects(ArrayRef<Node> Documents, Node Path, StringRef Origin,
+                  Gathered &Into);
+  void lowerPlugins(Layer &L, const Settings &Kustomization, StringRef Key);
+  Location locateEntry(const Location &From, Node Path);
+  std::string describeOrigin(const Location &Place, StringRef Key) const;
+
+  Machine &M;
+  Arena &A;
+  Loader Files;
+  BuildRunner RunBuild;
+  Shared Run;
+  /// The folders that are being gathered, outermost first.
+  std::vector<Location> Within;
+  /// The `namespace` of the outermost of those that has one.
+  StringRef Namespace;
+  /// The file that each plugin's configuration came from is wanted.
+  bool ReadsPlugins = false;
+  size_t Layers = 0;
+};
+} // namespace
+
+static constexpr StringRef Fields =
+    "apiVersion kind metadata openapi namePrefix nameSuffix namespace "
+    "commonLabels labels commonAnnotations patchesStrategicMerge "
+    "patchesJson6902 patches images imageTags replacements replicas vars "
+    "sortOptions resources components crds bases configMapGenerator "
+    "secretGenerator helmGlobals helmCharts helmChartInflationGenerator "
+    "generatorOptions configurations generators transformers validators "
+    "buildMetadata";
+
+Settings Gatherer::readKustomization(const Location &File) {
+  std::vector<Node> Documents = Files.read(File);
+  Node Tree = Documents.empty() ? Node() : withoutTags(A, Documents[0]);
+  Settings Given(A, Tree, Settings::Kustomization, "a kustomization", Fields);
+  if (!Tree.isObject() || llvm::all_of(Tree.entries(), [](Entry E) {
+        return E.Value.isNull() || (E.Value.isString() && E.Value.empty()) ||
+               E.name() == "apiVersion" || E.name() == "kind";
+      }))
+    fail(Tree.loc(), "'" + Files.pathOf(File) + "' is empty");
+
+  StringRef Kind = Given.text("kind"), Version = Given.text("apiVersion");
+  if (!Kind.empty() && Kind != "Kustomization" && Kind != "Component")
+    fail(Given.get("kind").loc(), "'kind' must be Kustomization or Component");
+  StringRef Wanted = Kind == "Component" ? "kustomize.config.k8s.io/v1alpha1"
+                                         : "kustomize.config.k8s.io/v1beta1";
+  if (!Version.empty() && Version != Wanted)
+    fail(Given.get("apiVersion").loc(), "'apiVersion' must be " + Wanted);
+  Given.section("metadata", "name namespace labels annotations");
+  for (StringRef Key : {"validators", "helmChartInflationGenerator"})
+    if (!Given.list(Key).empty())
+      fail(Given.get(Key).loc(), "'" + Key + "' is not supported");
+  return Given;
+}
+
+std::string Gatherer::describeOrigin(const Location &Place,
+                                     StringRef Key) const {
+  std::string Path = Key.str() + ": " + Files.keyOf(Place) + "\n", Source;
+  if (Place.Remote)
+    Source =
+        "repo: " + Place.Remote->URL + "\n" +
+        (Place.Remote->Ref.empty() ? "" : "ref: " + Place.Remote->Ref + "\n");
+  return Key == "path" ? Path + Source : Source + Path;
+}
+
+void Gatherer::addObjects(ArrayRef<Node> Documents, Node Path, StringRef Origin,
+                          Gathered &Into) {
+  for (Node Object : objectsIn(A, Documents)) {
+    if (Run.NotesOrigins || (ReadsPlugins && Run.NotesTransformations))
+      Object = Past::set(A, Object, Past::Origin, makeString(A, Origin));
+    if (M.Run.Explains)
+      Object = trace(A, Object, {Event::Source});
+    Into.All.push_back({Object, Path.loc()});
+  }
+}
+
+Location Gatherer::locateEntry(const Location &From, Node Path) {
+  if (!isRepository(Path.getString()))
+    return Files.locate(From, Path);
+  if (!hasScheme(Path.getString()))
+    if (Location Here = Files.locate(From, Path);
+        Files.kindOf(Here) != FileKind::Missing)
+      return Here;
+  return fetchRepository(Files, Path);
+}
+
+void Gatherer::addResource(const Location &From, Node Path, Gathered &Into) {
+  StringRef Text = Path.getString();
+  if (isHTTPURL(Text) && !isRepository(Text))
+    return addObjects(Files.read(From, Path), Path,
+                      "path: " + Text.str() + "\n", Into);
+  Location Place = locateEntry(From, Path);
+  if (Files.kindOf(Place) != FileKind::Folder && Place.Remote == From.Remote)
+    return addObjects(Files.read(From, Path), Path,
+                      describeOrigin(Place, "path"), Into);
+
+  Gathered Base;
+  addFolder(From, Place, Path, /*IsComponent=*/false, Base);
+  for (const Document &D : Base.All)
+    Into.All.push_back({D.Value, Path.loc()});
+  Into.Known.teach(Base.Known);
+  llvm::append_range(Into.Variables, Base.Variables);
+}
+
+void Gatherer::addFolder(const Location &From, const Location &Folder,
+                         Node Path, bool IsComponent, Gathered &Into) {
+  checkStack();
+  StringRef Text = Path.getString();
+  if (FileKind Kind = Files.kindOf(Folder); Kind != FileKind::Folder)
+    fail(Path.loc(), "'" + Text +
+                         (Kind == FileKind::Missing ? "' does not exist"
+                                                    : "' is not a folder"));
+  if (llvm::sys::path::is_absolute(Text) && Folder.Remote == From.Remote)
+    fail(Path.loc(), "the path of a folder must be relative");
+  for (const Location &Outer : Within)
+    if (startsWith(Outer.Real + "/", Folder.Real + "/"))
+      fail(Path.loc(), "'" + Text +
+                           "' is or holds a kustomization that leads here, "
+                           "which is a cycle");
+  // A few layers that each name the next one twice would stand for millions.
+  if (++Layers > M.Run.Max.Elements / 100)
+    fail(Path.loc(), "the kustomization has more than " +
+                         Twine(M.Run.Max.Elements / 100) +
+                         " layers, a hundredth of -max-elements");
+
+  std::optional<Location> File =
+      locating(Path.loc(), [&] { return Files.findKustomization(Folder); });
+  try {
+    if (!File) {
+      for (StringRef Name : {"build.tony", "build.yaml", "build.json"})
+        if (Location Other{joinPath(Folder.Real, Name)};
+            !IsComponent && !Folder.Remote &&
+            Files.kindOf(Other) == FileKind::File)
+          return addObjects(RunBuild(Files.pathOf(Other)), Path,
+                            describeOrigin(Other, "path"), Into);
+      fail("the folder '" + Text + "' has no kustomization.yaml");
+    }
+    Settings Kustomization = readKustomization(*File);
+    if ((Kustomization.text("kind") == "Component") != IsComponent)
+      fail("'" + Text +
+           (IsComponent ? "' is not a Component, so it goes under 'resources'"
+                        : "' is a Component, so it goes under 'components'"));
+    gather(Folder, *File, Kustomization, Into);
+  } catch (Failure &Error) {
+    if (Error.Range.Loc)
+      Error.note(Path.loc(), "reached from here");
+    Error.locate(Path.loc());
+    throw;
+  }
+}
+
+void Gatherer::lowerPlugins(Layer &L, const Settings &Kustomization,
+                            StringRef Key) {
+  Gathered Plugins;
+  bool WasReading = std::exchange(ReadsPlugins, true);
+  for (Node Item : Kustomization.strings(Key))
+    if (Item.getString().contains('\n') || startsWith(Item.getString(), "{"))
+      addObjects(Files.readInline(Item), Item, L.Origin, Plugins);
+    else
+      addResource(L.Folder, Item, Plugins);
+  ReadsPlugins = WasReading;
+  requireDistinct(A, Plugins.All);
+
+  std::string Own = L.Origin;
+  for (const Document &D : Plugins.All) {
+    StringRef Origin = scalarText(A, Past(D.Value).get(Past::Origin));
+    L.Origin =
+        Origin.consume_front("path") ? "configuredIn" + Origin.str() : Own;
+    lowerPlugin(L, D.Value, Key == "generators");
+  }
+  L.Origin = Own;
+}
+
+void Gatherer::gather(const Location &Folder, const Location &File,
+                      const Settings &Kustomization, Gathered &Into) {
+  Within.push_back(Folder);
+  auto Leave = llvm::make_scope_exit([this, Outer = Namespace] {
+    Within.pop_back();
+    Namespace = Outer;
+  });
+  if (Namespace.empty())
+    Namespace = Kustomization.text("namespace");
+  Layer L{Files,  M,         Run,
+          Folder, Namespace, describeOrigin(File, "configuredIn")};
+  auto RunSteps = [&] {
+    if (!L.Steps.empty())
+      runSteps(M, Files.B.Context.Threads, std::exchange(L.Steps, {}),
+               Into.All);
+  };
+  if (Settings API = Kustomization.section("openapi", "path version");
+      API.has("path") && Run.OpenAPI.isNull())
+    Run.OpenAPI = Files.readOne(Folder, API.string("path"));
+  else if (API.has("version") && API.text("version") != "v1.21.2")
+    fail(API.get("version").loc(), "the only built-in version is v1.21.2");
+
+  Checkpoint Errors(M);
+  for (StringRef Key : {"resources", "bases"})
+    for (Node Path : Kustomization.strings(Key))
+      Errors.run([&] { addResource(Folder, Path, Into); });
+  Errors.pass();
+  requireDistinct(A, Into.All);
+  for (Node Path : Kustomization.strings("configurations"))
+    Into.Known.teach(A, Files.readOne(Folder, Path));
+  for (Node Path : Kustomization.strings("crds"))
+    Into.Known.teach(
+        A, configurationOfDefinitions(A, Files.readOne(Folder, Path)));
+
+  lowerGeneratorFields(L, Kustomization);
+  lowerPlugins(L, Kustomization, "generators");
+  RunSteps();
+  for (Node Path : Kustomization.strings("components"))
+    addFolder(Folder, locateEntry(Folder, Path), Path, /*IsComponent=*/true,
+              Into);
+  lowerTransformerFields(L, Kustomization, Into.Known);
+  lowerPlugins(L, Kustomization, "transformers");
+  RunSteps();
+
+  bindVariables(A, Kustomization, Into.All);
+  llvm::append_range(Into.Variables, Kustomization.list("vars"));
+}
+
+void Gatherer::readBuildMetadata(const Settings &Kustomization) {
+  for (Node Option : Kustomization.strings("buildMetadata")) {
+    StringRef Word = Option.getString();
+    if (Word == "originAnnotations")
+      Run.NotesOrigins = true;
+    else if (Word == "transformerAnnotations")
+      Run.NotesTransformations = true;
+    else if (Word != "managedByLabel")
+      warn(M.Warnings, Option.loc(),
+           "this does nothing; 'buildMetadata' knows originAnnotations, "
+           "transformerAnnotations and managedByLabel");
+  }
+}
+
+std::vector<Node> Gatherer::run(FinalNames Names) {
+  // This fails if the folder has a second kustomization.
+  Files.findKustomization(Files.Root);
+  Location File{joinPath(Files.Root.Real, Files.B.Code.fileName())};
+  Settings Kustomization = readKustomization(File);
+  readBuildMetadata(Kustomization);
+  Gathered Result;
+  gather(Files.Root, File, Kustomization, Result);
+
+  std::vector<Node> Open;
+  for (const Document &D : Result.All)
+    Open.push_back(D.Value);
+  std::vector<Node> Settled = Open;
+  k8s::settleNames(M, Settled, Result.Known, Rules);
+  if (Names == FinalNames::Settle)
+    Open = Settled;
+  else
+    for (Node &Object : Open)
+      for (Node Lesson : Result.Known.lessons())
+        Object = Past::add(A, Object, Past::Taught, Lesson);
+  expandVariables(M, Result.Variables, Result.Known, Settled, Open);
+  return finish(M, Kustomization, Names == FinalNames::Settle ? Open : Settled,
+                Open);
+}
+
+std::vector<Node> tony::runKustomization(Machine &M, Build &B, FinalNames Names,
+                                         BuildRunner RunBuild) {
+  return Gatherer(M, B, /*ReadsAhead=*/false, RunBuild).run(Names);
+}
+
+void tony::readKustomizationAhead(Build &B) {
+  Machine &M = B.Context.Main;
+  auto Skip = [](StringRef) -> std::vector<Node> {
+    throw Handoff{Handoff::Effect};
+  };
+  // The run gives the warnings. An error here would be one in every run.
+  Attempt Reading = attempt(M, Restraint::None, [&] {
+    Gatherer(M, B, /*ReadsAhead=*/true, Skip).run(FinalNames::Settle);
+  });
+  if (Reading.Error)
+    throw Failure(*Reading.Error);
+}
+
+bool tony::isKustomizationName(StringRef Path) {
+  return llvm::is_contained(FileNames, llvm::sys::path::filename(Path));
+}
+
+std::string tony::findKustomization(Host &World, StringRef Folder) {
+  for (StringRef Name : FileNames)
+    if (std::string Path =
+            joinPath(Folder.size() > 1 ? Folder.rtrim('/') : Folder, Name);
+        World.status(Path).Kind == FileKind::File)
+      return Path;
+  return "";
+}
+
+bool tony::hasBuildKey(Host &World, StringRef Path) {
+  Arena Memory;
+  SourceManager Sources;
+  Diagnostics Ignored;
+  ReadOptions Options;
+  llvm::Expected<PaddedText> Bytes =
+      World.readFile(Path, Memory, Options.Max.InputBytes);
+  if (!Bytes) {
+    llvm::consumeError(Bytes.takeError());
+    return true;
+  }
+  SmallVector<Node> Documents;
+  try {
+    Reader Files(Sources, Memory, Ignored, Options);
+    Files.read(Files.open(Path.str(), *Bytes), FormatChoice::forProgram(Path),
+               Documents);
+  } catch (const Failure &) {
+    return true;
+  }
+  return !Documents.empty() && !Documents[0].lookup("build").isAbsent();
+}
+
+CompiledBuild tony::compileKustomization(Machine &M, const SourceFile &File) {
+  Arena &A = M.Memory;
+  ObjectBuilder Parts;
+  Parts.set("file", makeString(A, llvm::sys::path::filename(File.Name)));
+  Parts.set("layers", makeArray(A, makeObject(A, {})));
+  Parts.set("sources", makeArray(A, {}));
+  Parts.set("patches", makeArray(A, {}));
+  Parts.set("output", withField(A, Node(), "format", Node::string("yaml")));
+  Parts.set("kustomization", Node::boolean(true, File.Start));
+  return {Parts.finish(A)};
+}

@@ -1,0 +1,224 @@
+//===- Patches.cpp - The three fields that hold patches -------------------===//
+
+#include "Layer.h"
+#include "Selector.h"
+
+#include "tony/Diff/JSONPatch.h"
+#include "tony/IR/NodeUtils.h"
+#include "tony/Kubernetes/Strategic.h"
+#include "tony/VM/DataOps.h"
+
+using namespace tony;
+using namespace tony::kustomize;
+
+//===--- Strategic merge patches ------------------------------------------===//
+
+static Node merge(Machine &M, Node Object, Node Patch,
+                  const k8s::MergeOptions &Options) {
+  Arena &A = M.Memory;
+  if (Options.ChangesName || Options.ChangesKind)
+    Object = k8s::rememberIdentity(A, Object);
+  return k8s::mergeStrategically(M, Object, Patch, Options);
+}
+
+/// Applies each of \p Patches to the one object that has or had its identity.
+static void lowerNamedPatches(Layer &L, std::vector<Node> Patches,
+                              const k8s::MergeOptions &Options) {
+  L.forAll([Patches = std::move(Patches), Options](Machine &M, Objects &All) {
+    Arena &A = M.Memory;
+    for (Node Patch : Patches) {
+      Identity Wanted = k8s::identityOf(A, Patch);
+      Document *Found = nullptr;
+      for (Document &D : All) {
+        if (llvm::none_of(
+                k8s::identitiesOf(A, D.Value),
+                [&](const Identity &Id) { return Id.isSame(Wanted, Rules); }))
+          continue;
+        if (Found)
+          fail(k8s::placeOfName(Patch), "more than one object is or was the " +
+                                            Wanted.describe() +
+                                            " that this patch names");
+        Found = &D;
+      }
+      if (Found) {
+        update(M, Found->Value, merge(M, Found->Value, Patch, Options), Patch);
+        continue;
+      }
+      Failure Error(k8s::placeOfName(Patch),
+                    "there is no " + Wanted.describe() + " for this patch");
+      for (const Document &D : All)
+        if (Identity Id = k8s::firstIdentityOf(A, D.Value);
+            Id.Type.Kind == Wanted.Type.Kind && Id.Name == Wanted.Name)
+          Error.note(k8s::placeOfName(D.Value),
+                     "this one has another namespace or 'apiVersion'");
+      throw Failure(Error);
+    }
+  });
+}
+
+void kustomize::lowerStrategicPatches(Layer &L, ArrayRef<Node> Patches) {
+  std::vector<Node> All;
+  for (Node Given : Patches) {
+    StringRef Text = Given.getString();
+    bool IsInline = Text.contains('\n') || startsWith(Text, "{");
+    llvm::append_range(
+        All, objectsIn(L.M.Memory, IsInline ? L.Files.readInline(Given)
+                                            : L.Files.read(L.Folder, Given)));
+  }
+  lowerNamedPatches(L, std::move(All), {Rules, L.Run.OpenAPI});
+}
+
+//===--- JSON patches -----------------------------------------------------===//
+
+/// Returns \p Operation as RFC 6902 would have to say it for \p Object.
+/// kustomize lets `replace` add a key, takes a missing value for null, and
+/// counts a negative index from the end.
+static Node makeStandard(Arena &A, Node Operation, Node Object) {
+  StringRef Verb = scalarText(A, Operation.lookup("op"));
+  Node Path = Operation.lookup("path");
+  if (!Path.isString() || Path.empty())
+    return Operation;
+  if (Operation.lookup("value").isAbsent())
+    Operation = withField(A, Operation, "value", Node::null(Operation.loc()));
+
+  SmallVector<StringRef, 8> Steps;
+  Path.getString().split(Steps, '/');
+  std::string Standard;
+  Node Parent = Node::absent(), At = Object;
+  for (StringRef Step : ArrayRef<StringRef>(Steps).drop_front()) {
+    Parent = At;
+    int64_t Index = 0;
+    if (Parent.isArray() && !Step.getAsInteger(10, Index)) {
+      bool Inserts = Verb == "add" && Step.end() == Path.getString().end();
+      Index += Index < 0 ? int64_t(Parent.size()) + Inserts : 0;
+      Standard += "/" + std::to_string(Index);
+      At = childUnder(Parent, Node::integer(Index));
+      continue;
+    }
+    Standard += "/" + Step.str();
+    std::string Key;
+    for (StringRef Rest = Step; !Rest.empty();)
+      if (Rest.consume_front("~1")) {
+        Key += '/';
+      } else {
+        Key += Rest[0];
+        Rest = Rest.drop_front(startsWith(Rest, "~0") ? 2 : 1);
+      }
+    At = Parent.lookup(Key);
+  }
+  if (Steps.size() > 1 && Standard != Path.getString())
+    Operation =
+        withField(A, Operation, "path", makeString(A, Standard, Path.loc()));
+  if (!Parent.isObject() || !At.isAbsent())
+    return Operation;
+  if (Verb == "test" && Operation.lookup("value").isNull())
+    return Node::absent();
+  return Verb == "replace" ? withField(A, Operation, "op", Node::string("add"))
+                           : Operation;
+}
+
+static Node applyOperations(Machine &M, Node Object, Node Operations) {
+  Arena &A = M.Memory;
+  Past Before(Object);
+  SourceLoc Place = k8s::placeOfName(Object);
+  // kustomize keeps an object's past in annotations, so a patch finds them.
+  bool HasPast = !Before.list(Past::Names).empty() || Before.is(Past::Hashed);
+  if (HasPast && !Object.lookup("metadata").lookup("annotations").isObject())
+    Object = k8s::withMetadata(A, Object, "annotations", makeObject(A, {}));
+  try {
+    for (Node Operation : Operations.elements())
+      if (Node Standard = makeStandard(A, Operation, Object);
+          !Standard.isAbsent())
+        Object = applyJSONPatch(A, Object, makeArray(A, Standard),
+                                M.Run.Max.Elements);
+  } catch (Failure &Error) {
+    Error.Cause = Failure::Input;
+    Error.locate(Operations.loc());
+    Error.note(Place, "in this object");
+    throw;
+  }
+  if (!Object.isObject())
+    fail(Operations.loc(), "this patch leaves no object");
+  return Past::set(A, Before.giveTo(A, Object), Past::Respelled,
+                   Node::boolean(true));
+}
+
+//===--- Entries ----------------------------------------------------------===//
+
+/// Returns the documents of the file under `path`, or of the text under \p Key.
+static std::vector<Node> readPatch(Layer &L, const Settings &Given,
+                                   StringRef Key) {
+  Node Path = Given.string("path"), Text = Given.string(Key);
+  if (Path.empty() == Text.getString().trim().empty())
+    fail(Given.Tree.loc(),
+         "a patch has exactly one of 'path' and '" + Key + "'");
+  std::vector<Node> Documents =
+      Path.empty() ? L.Files.readInline(Text) : L.Files.read(L.Folder, Path);
+  llvm::erase_if(Documents, k8s::isNothing);
+  return Documents;
+}
+
+/// Operations are read as YAML 1.1, in which `yes` and `off` are booleans.
+static Node readOperations(Arena &A, Node N) {
+  if (N.isContainer())
+    return mapChildren(
+        A, N, [&](Node Child, size_t) { return readOperations(A, Child); });
+  if (std::optional<bool> Truth = k8s::readBoolean(N))
+    return Node::boolean(*Truth, N.loc());
+  Node Value = asData(A, N);
+  return Value.isString() ? Node::string(N.getString(), N.loc()) : Value;
+}
+
+static void lowerOperations(Layer &L, const Settings &Given, Node Written,
+                            bool Remembers) {
+  if (!Given.has("target"))
+    fail(Given.Tree.loc(), "a JSON patch needs a 'target'");
+  Node Operations =
+      readOperations(L.M.Memory, withoutTags(L.M.Memory, Written));
+  for (Node Operation : Operations.elements())
+    if (!Operation.isObject())
+      fail(Operation.loc(),
+           "an operation is a mapping, not " + describe(Operation));
+  Selector Target(L.M, Given.section("target", SelectorKeys));
+  L.forEach(Operations, [=](Machine &M, Node Object) {
+    if (!Target.isTarget(M, Object))
+      return Object;
+    return applyOperations(
+        M, Remembers ? k8s::rememberIdentity(M.Memory, Object) : Object,
+        Operations);
+  });
+}
+
+void kustomize::lowerJSONPatch(Layer &L, const Settings &Given) {
+  if (Given.section("target", SelectorKeys).text("name").empty())
+    fail(Given.Tree.loc(), "this patch needs a 'target' with a 'name'");
+  std::vector<Node> Documents =
+      readPatch(L, Given, Given.Mode == Settings::Plugin ? "jsonOp" : "patch");
+  if (Documents.empty() || !Documents[0].isArray() || Documents[0].empty())
+    fail(Given.Tree.loc(), "a JSON patch is a list of operations");
+  lowerOperations(L, Given, Documents[0], /*Remembers=*/false);
+}
+
+void kustomize::lowerPatch(Layer &L, const Settings &Given) {
+  std::vector<Node> Documents = readPatch(L, Given, "patch");
+  if (!Documents.empty() && Documents[0].isArray())
+    return lowerOperations(L, Given, Documents[0], /*Remembers=*/true);
+
+  Settings Allowed(L.M.Memory, Given.get("options"), Settings::Plugin,
+                   "'options'", "");
+  k8s::MergeOptions Options{Rules, L.Run.OpenAPI,
+                            Allowed.flag("allowNameChange"),
+                            Allowed.flag("allowKindChange")};
+  std::vector<Node> Patches = objectsIn(L.M.Memory, Documents);
+  if (!Given.has("target"))
+    return lowerNamedPatches(L, std::move(Patches), Options);
+  if (Patches.size() > 1)
+    fail(Patches[1].loc(),
+         "an entry with a 'target' holds one patch, and this is a second");
+  Selector Target(L.M, Given.section("target", SelectorKeys));
+  for (Node Patch : Patches)
+    L.forEach(Patch, [=](Machine &M, Node Object) {
+      return Target.isTarget(M, Object) ? merge(M, Object, Patch, Options)
+                                        : Object;
+    });
+}
