@@ -1,1 +1,1 @@
-tony_add_library(Build USES TonyLink)
+tony_add_library(Build USES TonyLink TonyKubernetes)

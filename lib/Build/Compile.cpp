@@ -2,7 +2,9 @@
 
 #include "Checks.h"
 #include "tony/Build/CompiledBuild.h"
+#include "tony/Build/Kustomize.h"
 #include "tony/IR/NodeBuilder.h"
+#include "tony/Kubernetes/Operators.h"
 #include "tony/Link/Record.h"
 #include "tony/Lower/Edit.h"
 #include "tony/Lower/Eval.h"
@@ -96,6 +98,11 @@ static Node compilePatch(Machine &M, Node Written) {
     Body.set("file", lowerLive(M, File));
     return Body.finish(M.Memory, Written.loc());
   }
+  if (Node Named = k8s::choosingByName(M.Memory, Patch);
+      Match.isAbsent() && !Named.isAbsent()) {
+    Match = Node::null(Written.loc());
+    Patch = Named;
+  }
   if (!File.isAbsent() || Match.isAbsent() || Patch.isAbsent())
     fail(Written.loc(),
          Twine("a patch entry is either 'match' with 'patch', or 'file'") +
@@ -103,6 +110,8 @@ static Node compilePatch(Machine &M, Node Written) {
                   ? "; 'match: null' matches every document"
                   : ""));
   compilePair(M, Body, Match, "patch", Patch);
+  if (k8s::usesOperators(Patch))
+    Body.set("kubernetes", Node::boolean(true));
   if (M.Run.Optimize)
     Body.set("guards", findGuards(M.Memory, Body.find("match")->Value));
   if (M.Run.Explains)
@@ -212,18 +221,25 @@ bool tony::isBuildFile(Node Document) {
 std::string tony::findBuildFile(Host &World, StringRef Input) {
   if (Input == "-" || World.status(Input).Kind != FileKind::Folder)
     return Input.str();
+  std::string Kustomization = findKustomization(World, Input);
   for (StringRef Name : {"build.tony", "build.yaml", "build.json"}) {
     llvm::SmallString<64> Path(Input == "." || Input == "./" ? "" : Input);
     llvm::sys::path::append(Path, Name);
-    if (World.status(Path).Kind != FileKind::Missing)
+    if (World.status(Path).Kind != FileKind::Missing &&
+        (Kustomization.empty() || hasBuildKey(World, Path)))
       return Path.str().str();
   }
+  if (!Kustomization.empty())
+    return Kustomization;
   fail("the folder '" + Input +
-       "' has no build.tony, build.yaml or build.json");
+       "' has no build.tony, build.yaml or build.json, and no "
+       "kustomization.yaml");
 }
 
 CompiledBuild tony::compileBuild(Machine &M, const SourceFile &File,
                                  Node Document) {
+  if (!isBuildFile(Document) && isKustomizationName(File.Name))
+    return compileKustomization(M, File);
   if (!isBuildFile(Document))
     fail(Document.isAbsent() ? File.Start : Document.loc(),
          "a build file needs a top-level 'build' key");

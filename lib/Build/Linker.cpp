@@ -3,6 +3,7 @@
 #include "BuildFiles.h"
 #include "BuildSteps.h"
 #include "Checks.h"
+#include "tony/Build/Kustomize.h"
 #include "tony/IR/Locating.h"
 #include "tony/Link/Record.h"
 #include "tony/Lower/Edit.h"
@@ -266,6 +267,9 @@ LinkedBuild Linker::link() {
       });
   }
   Errors.pass();
+  Linked.RenamesObjects = llvm::any_of(Patches, [](const LinkedEdit &Patch) {
+    return Patch.Code.isForKubernetes();
+  });
   if (!Patches.empty())
     Linked.Steps.push_back(makePatchStep(B.Context, std::move(Patches)));
   if (!DryRun)

@@ -1,6 +1,7 @@
 //===- PatchStep.cpp - Documents through their patches --------------------===//
 
 #include "BuildSteps.h"
+#include "tony/Kubernetes/Operators.h"
 #include "tony/Lower/PatchIndex.h"
 #include "tony/VM/History.h"
 
@@ -22,6 +23,7 @@ private:
   PatchIndex Index;
   bool WarnsUnmatched;
   std::vector<std::atomic<bool>> Matched;
+  k8s::NameLedger Names;
 };
 
 } // namespace
@@ -63,8 +65,9 @@ void PatchStep::apply(Machine &M, Document &D, size_t) {
     try {
       if (!M.edit(Patch.Match, Before, Patch.Lifted, Home).getBool())
         continue;
-      Value = keepFileName(M.Memory, Before,
-                           M.edit(Patch.Action, Before, Patch.Lifted, Home));
+      Value = keepFileName(M.Memory, Before, Names.run(M, I, Before, [&] {
+        return M.edit(Patch.Action, Before, Patch.Lifted, Home);
+      }));
     } catch (Failure &Error) {
       Error.note(Patch.Code.Tree.loc(), "in this patch");
       throw;
@@ -81,6 +84,7 @@ void PatchStep::apply(Machine &M, Document &D, size_t) {
 }
 
 void PatchStep::finish(Machine &M) {
+  Names.check(M);
   for (size_t I = 0; WarnsUnmatched && I != Matched.size(); ++I)
     if (!Matched[I])
       warn(M.Warnings, Patches[I].Code.Tree.loc(),

@@ -1,6 +1,7 @@
 //===- ReadAhead.cpp - Reading the files of a build before it runs --------===//
 
 #include "BuildFiles.h"
+#include "tony/Build/Kustomize.h"
 #include "tony/Link/Record.h"
 
 #include <set>
@@ -70,7 +71,9 @@ static void readConstantPaths(Build &B) {
 }
 
 void tony::readAhead(Build &B) {
-  if (!B.Code.isPlain())
+  if (isKustomization(B.Code))
+    readKustomizationAhead(B);
+  else if (!B.Code.isPlain())
     readConstantPaths(B);
   Arena &A = B.Context.Main.Memory;
   B.Code.setStoredFiles(

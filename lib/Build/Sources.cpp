@@ -1,10 +1,14 @@
 //===- Sources.cpp - The documents that a build starts from ---------------===//
 
 #include "BuildFiles.h"
+#include "tony/Build/Kustomize.h"
 #include "tony/IR/Locating.h"
+#include "tony/Link/LinkPasses.h"
 #include "tony/VM/Attempt.h"
 #include "tony/VM/Effects.h"
 #include "tony/VM/History.h"
+
+#include "llvm/Support/Path.h"
 
 using namespace tony;
 
@@ -52,9 +56,35 @@ static void appendItems(Node Document, std::vector<Node> &Documents) {
     appendItems(Item, Documents);
 }
 
+/// Returns the documents of the build file \p Path, a kustomization's resource.
+static std::vector<Node> runInnerBuild(Machine &M, BuildContext &Context,
+                                       StringRef Path) {
+  const SourceFile &File = Context.Files.open(M, Path, Path);
+  Node Tree =
+      Context.Files.reader(M).readOne(File, FormatChoice::forProgram(Path));
+  Build Inner(Context, compileBuild(M, File, Tree),
+              llvm::sys::path::parent_path(Path));
+  SmallVector<Node> Layers(Inner.Code.layers().begin(),
+                           Inner.Code.layers().end());
+  LinkedBuild Linked =
+      linkBuild(M, Inner, linkEnvironment(M, Layers, Inner.Root));
+  if (!Linked.Rules.empty())
+    Linked.Steps.push_back(makeRuleStep(Linked, {}));
+  std::vector<Document> Documents = readSources(M, Linked);
+  runSteps(M, Context.Threads, Linked.Steps, Documents);
+  std::vector<Node> Values;
+  for (const Document &D : Documents)
+    Values.push_back(D.Value);
+  return Values;
+}
+
 static std::vector<Node> readEachSource(Machine &M, const LinkedBuild &Linked,
                                         bool IsDryRun) {
   Build &B = Linked.Of;
+  if (isKustomization(B.Code) && !IsDryRun)
+    return runKustomization(M, B, FinalNames::Settle, [&](StringRef Path) {
+      return runInnerBuild(M, B.Context, Path);
+    });
   StringRef Given = B.Context.Output;
   Exclusions Excluded(B, Given.empty()  ? StringRef(Linked.Output.Folder)
                          : Given == "-" ? ""

@@ -2,6 +2,7 @@
 
 #include "tony/Driver/Command.h"
 #include "Jobs/Jobs.h"
+#include "tony/Kubernetes/Operators.h"
 #include "tony/Lower/Edit.h"
 #include "tony/Lower/Eval.h"
 #include "tony/Lower/Expression.h"
@@ -20,6 +21,7 @@ void tony::addStandardEntries(Registry &R) {
   addDocumentFunctions(R);
   addEvalTags(R);
   addEditTags(R);
+  k8s::addOperators(R);
   addTemplates(R);
   addStackTags(R);
   R.add(TagInfo{.Name = "filename",

@@ -49,6 +49,7 @@ Session::Session(const Options &Opts, Host &World, const Registry &Entries,
                                               Opts.Output,
                                               Opts.WarnUnmatched},
       Out(Main, Files, Threads, outputOptionsOf(Opts)) {
+  Builds.Kustomize = Opts.Kustomize;
   Run.Denied = Opts.Denied;
   Run.UseYamlCpp = Opts.UseYamlCpp;
   Run.Optimize = Opts.Optimize;

@@ -78,6 +78,7 @@ private:
 };
 
 void addStackFlags(FlagSet &Flags);
+void addKustomizeFlags(FlagSet &Flags);
 
 } // namespace tony
 

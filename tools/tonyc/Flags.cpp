@@ -216,6 +216,7 @@ void FlagSet::addBuildFlags() {
        Opts.Profiles);
   flag("l list", "list the profiles", Opts.ListProfiles);
   flag("s show sh", "show the final environment", Opts.ShowEnvironment);
+  addKustomizeFlags(*this);
 }
 
 void FlagSet::addVerbFlags(Verb Job) {

@@ -15,6 +15,7 @@
 #define TONY_BUILD_BUILD_H
 
 #include "tony/Build/CompiledBuild.h"
+#include "tony/Build/KustomizeOptions.h"
 #include "tony/Link/FileCache.h"
 #include "tony/Link/Workers.h"
 
@@ -41,6 +42,8 @@ struct BuildContext {
     int64_t Modified;
   };
   std::optional<Precompiled> Running;
+
+  KustomizeOptions Kustomize;
 
   FormatChoice choiceFor(StringRef Path) const {
     return FormatChoice::forDocument(Path, InputFormat, DefaultFormat);

@@ -32,6 +32,8 @@ struct CompiledEdit {
   /// The patch as it was written, which is kept for -explain.
   Node written() const { return Tree.lookup("written"); }
   Node message() const { return Tree.lookup("message"); }
+  /// Whether the patch has a `!strategic` or a `!k8s`.
+  bool isForKubernetes() const { return Tree.lookup("kubernetes").isBool(); }
 };
 
 /// An item of `sources:` or `patches:`. An item, or a whole list, that a marker

@@ -65,6 +65,8 @@ struct LinkedBuild {
   /// The entries of each patch file that was loaded.
   std::vector<Node> PatchFiles;
   OutputSettings Output;
+  /// If this is the outermost build, makeNamingStep() must follow its steps.
+  bool RenamesObjects = false;
 };
 
 /// Links \p B against \p Environment.

@@ -7,6 +7,7 @@
 #ifndef TONY_DRIVER_OPTIONS_H
 #define TONY_DRIVER_OPTIONS_H
 
+#include "tony/Build/KustomizeOptions.h"
 #include "tony/Emit/Writer.h"
 #include "tony/IR/Diagnostic.h"
 #include "tony/IR/Limits.h"
@@ -103,6 +104,8 @@ struct Options {
   std::optional<std::string> BasePath;
   std::optional<std::string> ListMergeStrategy;
   bool KeepFunctions = false;
+
+  KustomizeOptions Kustomize;
 };
 
 } // namespace tony

@@ -7,6 +7,7 @@
 #include "Jobs/Jobs.h"
 #include "Precompiled/TBCFile.h"
 #include "Precompiled/TBCWriter.h"
+#include "tony/Build/Kustomize.h"
 #include "tony/VM/Attempt.h"
 
 using namespace tony;
@@ -36,6 +37,8 @@ static void explain(Session &S, Build &B, Scope &Environment, Explainer &Why) {
                        forceEveryPart(M, *Environment.Environment));
   LinkedBuild Linked = linkBuild(M, B, Environment);
   std::vector<Document> Documents = readSources(M, Linked);
+  if (Linked.RenamesObjects)
+    Linked.Steps.push_back(makeNamingStep());
   runSteps(M, S.Threads, Linked.Steps, Documents);
   FileNamer Names(S.Out.plan(Linked.Output).Naming);
   for (const Document &D : Documents)

@@ -1,6 +1,7 @@
 //===- BuildRun.cpp - Running a build with the options of a session -------===//
 
 #include "Jobs/BuildRun.h"
+#include "tony/Build/Kustomize.h"
 #include "tony/Build/Variants.h"
 
 #include "llvm/Support/raw_ostream.h"
@@ -12,6 +13,11 @@ using namespace tony;
 
 /// Adds the rules of -verify to \p B.
 static Build &withGivenRules(Session &S, Build &B) {
+  if (isKustomization(B.Code) &&
+      !(S.Opts.Profiles.empty() && S.Opts.Settings.empty() &&
+        S.Opts.Each.empty() && S.Opts.VariantsFile.empty()))
+    throw UsageFailure("a kustomization has no environment, so it takes no -p, "
+                       "-e, -each or -variants");
   if (!S.Opts.VerifyFile.empty()) {
     const SourceFile &File = S.Files.openArgument(S.Main, S.Opts.VerifyFile);
     Node Rules = S.Files.reader(S.Main).readOne(
@@ -33,10 +39,15 @@ void BuildRun::checkEffects(ArrayRef<Node> Stacked, IfDenied Mode) {
 
 std::shared_ptr<Printer> BuildRun::render(Machine &M, ArrayRef<Node> Stacked) {
   LinkedBuild Linked = linkBuild(M, B, linkEnvironment(M, Stacked, B.Root));
-  auto Print = std::make_shared<Printer>(S.Out.plan(Linked.Output));
+  OutputPlan Plan = S.Out.plan(Linked.Output);
   std::vector<Document> Documents = readSources(M, Linked);
+  if (isKustomization(B.Code) && Plan.To == OutputPlan::Folder)
+    nameFilesAsKustomize(M.Memory, Documents);
+  auto Print = std::make_shared<Printer>(std::move(Plan));
   if (&M == &S.Main)
     Layers.warnOfUnusedNames(Linked.PatchFiles, Documents);
+  if (Linked.RenamesObjects)
+    Linked.Steps.push_back(makeNamingStep());
   if (!Linked.Rules.empty())
     Linked.Steps.push_back(makeRuleStep(Linked, Print->Plan.Naming));
   Linked.Steps.push_back(Print);
