@@ -105,16 +105,27 @@ static Node addAffix(Machine &M, const Edit &E, Node Object) {
 static Node addPairs(Machine &M, const Edit &E, Node Object) {
   if (E.Value.empty())
     return Object;
-  SmallVector<Entry, 8> Pairs(E.Value.entries().begin(),
-                              E.Value.entries().end());
-  return changeEach(M, E, Object, [&](Node Old) {
+  Arena &A = M.Memory;
+  size_t Places = 0;
+  Object = changeEach(M, E, Object, [&](Node Old) {
     if (Old.isNull())
       return Old;
     if (!Old.isObject() && !Old.isAbsent())
       fail(Old.loc(), Twine(E.What == Edit::Labels ? "labels" : "annotations") +
                           " must be a mapping, not " + describe(Old));
-    return setFields(M.Memory, Old, Pairs);
+    ++Places;
+    SmallVector<Entry, 8> Pairs(E.Value.entries().begin(),
+                                E.Value.entries().end());
+    for (Entry &Pair : Pairs)
+      if (E.Rules == Dialect::Kustomize && Old.lookup(Pair.name()).isAbsent())
+        Pair.Value = Pair.Value.set(
+            A, Node::Attachment::Capture,
+            Node::integer(reinterpret_cast<intptr_t>(Pair.name().data())));
+    return setFields(A, Old, Pairs);
   });
+  return Places > 1 && E.Rules == Dialect::Kustomize
+             ? Past::set(A, Object, Past::HasTwins, Node::boolean(true))
+             : Object;
 }
 
 //===--- Images -----------------------------------------------------------===//

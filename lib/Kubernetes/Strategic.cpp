@@ -96,8 +96,8 @@ void Merger::warnOfDirectives(Node Copied) {
   for (size_t I = 0; Copied.isContainer() && I != Copied.size(); ++I) {
     if (Node Key = keyAt(Copied, I);
         Key.isString() && Key.getString() == "$patch")
-      warnOfLoss(Key.loc(), "this list is replaced whole, so '$patch' does "
-                            "nothing here and reaches the output");
+      warnOfLoss(Key.loc(), "kustomize copies this list whole, so '$patch' "
+                            "does nothing here and reaches the output");
     warnOfDirectives(childAt(Copied, I));
   }
 }
@@ -114,7 +114,7 @@ Node Merger::mergeScalar(Node Old, Node Patch) {
   if (!AsKustomize || Patch.isString() || !Old.isString())
     return Patch;
   bool WasQuoted = IsRespelled || Old.has(Node::Data)
-                       ? !isBareInYAML(Old.getString())
+                       ? !isStringInYAML(Old.getString())
                        : !Old.has(Node::Plain);
   if (!WasQuoted)
     return Patch;
@@ -308,14 +308,15 @@ Node Merger::mergeKeyed(Node Old, ArrayRef<Node> Patch, const Shape &Known) {
   }
 
   // Where elements name a second key, the old ones keep their order and only
-  // the new ones come first. The last element decides.
-  if (Known.Keys.size() > 1 && !Pairs.empty()) {
-    const Pairing &Last = Pairs.back();
-    if (!Last.Old.lookup(Known.Keys[1]).isAbsent() ||
-        !Last.Patch.lookup(Known.Keys[1]).isAbsent())
-      llvm::stable_sort(Pairs, [](const Pairing &Left, const Pairing &Right) {
-        return Left.OldIndex + 1 < Right.OldIndex + 1;
-      });
+  // the new ones come first.
+  auto NamesSecondKey = [&](const Pairing &P) {
+    return !P.Old.lookup(Known.Keys[1]).isAbsent() ||
+           !P.Patch.lookup(Known.Keys[1]).isAbsent();
+  };
+  if (Known.Keys.size() > 1 && llvm::any_of(Pairs, NamesSecondKey)) {
+    llvm::stable_sort(Pairs, [](const Pairing &Left, const Pairing &Right) {
+      return Left.OldIndex + 1 < Right.OldIndex + 1;
+    });
   }
 
   SmallVector<Node, 8> Elements;
@@ -333,7 +334,9 @@ Node Merger::mergeList(Node Old, Node Patch, const Shape &Known,
                        StringRef Field) {
   if (Patch.isAbsent())
     return Known.Merges ? mergeKeyed(Old, {}, Known) : Old;
-  if (!Known.Merges && AsKustomize)
+  if (AsKustomize &&
+      (!Known.Merges ||
+       (isNothing(Old) && llvm::any_of(Patch.elements(), isListDirective))))
     return replaceList(Patch);
   SmallVector<Node, 8> Elements;
   for (Node Element : Patch.elements()) {
@@ -380,6 +383,12 @@ Node k8s::mergeStrategically(Machine &M, Node Object, Node Patch,
                              const MergeOptions &Options) {
   Arena &A = M.Memory;
   Past Before(Object);
+  if (Options.Rules == Dialect::Kustomize &&
+      directiveOf(Patch) == Directive::Replace) {
+    warn(M.Warnings, Patch.lookup("$patch").loc(),
+         "kustomize does nothing for '$patch: replace' on a whole object");
+    return Object;
+  }
   Shape Known =
       Shape::of(identityOf(A, Object).Type, Options.Rules, Options.OpenAPI);
   Node Result = Merger(M, Options, Before.is(Past::Respelled))

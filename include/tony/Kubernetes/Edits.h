@@ -36,6 +36,8 @@ struct Edit {
   /// Only a namespace that is not set is changed.
   bool OnlyUnset = false;
 
+  /// In kustomize's dialect, the copies of a label or an annotation that this
+  /// adds are *twins*: each has the same number as its Capture attachment.
   Node apply(Machine &M, Node Object) const;
 
   /// For replicas: whether \p Object is a workload of that name.

@@ -102,6 +102,8 @@ public:
     Respelled,
     /// True if Helm made it.
     FromChart,
+    /// True if some of its labels or annotations are twins (Edits.h).
+    HasTwins,
     PartCount
   };
 

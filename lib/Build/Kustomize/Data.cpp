@@ -121,7 +121,12 @@ static Node respell(Arena &A, Node N) {
     if (std::string Time = readTimestamp(Text); !Time.empty())
       return makeString(A, Time, N.loc());
   }
-  return Node::string(Text, N.loc());
+  // Only YAML 1.1 takes `off`, `=` or `1:30` for something other than a string.
+  bool NeedsQuotes =
+      k8s::readBoolean(N) || Text == "=" || Text == "<<" ||
+      (StartsLikeNumber &&
+       Text.find_first_not_of("0123456789+-_.: TtZ") == StringRef::npos);
+  return NeedsQuotes ? Node::string(Text, N.loc()) : N;
 }
 
 Node kustomize::asData(Arena &A, Node N) {
@@ -140,7 +145,8 @@ Node kustomize::readPlainScalar(Machine &M, StringRef Text, SourceLoc Loc) {
       .withLoc(Loc);
 }
 
-static void addObjects(Arena &A, Node Document, std::vector<Node> &Objects) {
+static void addObjects(Arena &A, Node Document, bool ArePatches,
+                       std::vector<Node> &Objects) {
   checkStack();
   if (k8s::isNothing(Document) || (Document.isObject() && Document.empty()))
     return;
@@ -155,18 +161,24 @@ static void addObjects(Arena &A, Node Document, std::vector<Node> &Objects) {
     if (!Items.isArray() && !Items.isNull())
       fail(Items.loc(), "'items' takes a list, not " + describe(Items));
     for (size_t I = 0; Items.isArray() && I != Items.size(); ++I)
-      addObjects(A, Items.elements()[I], Objects);
+      addObjects(A, Items.elements()[I], ArePatches, Objects);
     return;
   }
   if (Id.Name.empty() && !IsList)
     fail(Document.loc(), "this object has no 'metadata.name'");
-  Objects.push_back(Document);
+  // An annotation is a string, however it is spelled.
+  if (Node Notes = Document.lookup("metadata").lookup("annotations");
+      Notes.isObject() && !ArePatches)
+    if (Node Strings = asStrings(A, Notes); !Strings.isSame(Notes))
+      Document = k8s::withMetadata(A, Document, "annotations", Strings);
+  Objects.push_back(respell(A, Document));
 }
 
-std::vector<Node> kustomize::objectsIn(Arena &A, ArrayRef<Node> Documents) {
+std::vector<Node> kustomize::objectsIn(Arena &A, ArrayRef<Node> Documents,
+                                       bool ArePatches) {
   std::vector<Node> Objects;
   for (Node Document : Documents)
-    addObjects(A, asData(A, Document), Objects);
+    addObjects(A, withoutTags(A, Document), ArePatches, Objects);
   return Objects;
 }
 
@@ -174,7 +186,9 @@ Node kustomize::asStrings(Arena &A, Node Mapping) {
   if (!Mapping.isObject())
     return makeObject(A, {});
   return mapChildren(A, Mapping, [&](Node Value, size_t) {
-    return Value.isString()
+    bool StaysString = Value.isString() && (!Value.has(Node::Plain) ||
+                                            respell(A, Value).isSame(Value));
+    return StaysString
                ? Value
                : Node::string(Value.isContainer() ? "" : textOf(A, Value),
                               Value.loc());

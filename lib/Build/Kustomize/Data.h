@@ -28,7 +28,8 @@ Node readPlainScalar(Machine &M, StringRef Text, SourceLoc Loc);
 
 /// Returns the objects in \p Documents, where a List stands for its items.
 /// Fails at one that has no kind or no name.
-std::vector<Node> objectsIn(Arena &A, ArrayRef<Node> Documents);
+std::vector<Node> objectsIn(Arena &A, ArrayRef<Node> Documents,
+                            bool ArePatches = false);
 
 /// Returns \p Mapping with a string for each value, as labels and annotations
 /// have. It is empty if \p Mapping is none.

@@ -140,6 +140,7 @@ Generated kustomize::generate(Layer &L, bool IsSecret, const Settings &Given,
 
 /// Returns \p New in the place of \p Old, whose names and marks it keeps.
 static Node join(Arena &A, Node Old, const Generated &New) {
+  Old = partTwins(A, Old);
   Node Object = New.Object, Metadata = Old.lookup("metadata");
   for (StringRef Key : {"name", "namespace"})
     Object = k8s::withMetadata(A, Object, Key, Metadata.lookup(Key));

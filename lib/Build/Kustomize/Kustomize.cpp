@@ -57,7 +57,7 @@ private:
   Shared Run;
   /// The folders that are being gathered, outermost first.
   std::vector<Location> Within;
-  /// The `namespace` of the outermost of those that has one.
+  /// The `namespace` of the innermost of those that has one.
   StringRef Namespace;
   /// The file that each plugin's configuration came from is wanted.
   bool ReadsPlugins = false;
@@ -223,7 +223,7 @@ void Gatherer::gather(const Location &Folder, const Location &File,
     Within.pop_back();
     Namespace = Outer;
   });
-  if (Namespace.empty())
+  if (!Kustomization.text("namespace").empty())
     Namespace = Kustomization.text("namespace");
   Layer L{Files,  M,         Run,
           Folder, Namespace, describeOrigin(File, "configuredIn")};

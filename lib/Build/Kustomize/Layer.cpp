@@ -10,6 +10,7 @@ using namespace tony;
 using namespace tony::kustomize;
 
 void kustomize::update(Machine &M, Node &Object, Node New, Node Written) {
+  New = changeTwins(M, Object, New);
   Object = M.Run.Explains && !New.isAbsent()
                ? afterPatch(M.Memory, Object, New,
                             {.Kind = Event::Patch, .Written = Written})

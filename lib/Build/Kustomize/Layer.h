@@ -52,6 +52,16 @@ void update(Machine &M, Node &Object, Node New, Node Written);
 /// Fails if two of \p All have one identity. \p Cause is what made them so.
 void requireDistinct(Arena &A, const Objects &All, SourceLoc Cause = {});
 
+// Twins.cpp
+
+/// Returns \p After with each twin changed that has lost its like since \p
+/// Before.
+Node changeTwins(Machine &M, Node Before, Node After);
+/// Returns \p Object with no twins.
+Node partTwins(Arena &A, Node Object);
+/// The same for a part of an object.
+Node withoutTwins(Arena &A, Node Part);
+
 // Generators.cpp
 
 inline constexpr StringRef GeneratorOptionKeys =

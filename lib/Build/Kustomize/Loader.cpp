@@ -187,7 +187,8 @@ static Node relocate(Arena &A, Node N,
     for (Entry E : N.entries())
       Entries.push_back(
           {E.Key.withLoc(Move(E.Key.loc())), relocate(A, E.Value, Move)});
-    return makeObject(A, Entries, Move(N.loc()));
+    return inheritAttachments(A, N, makeObject(A, Entries))
+        .withLoc(Move(N.loc()));
   }
   if (N.isArray())
     N = mapChildren(
@@ -195,13 +196,13 @@ static Node relocate(Arena &A, Node N,
   return N.withLoc(Move(N.loc()));
 }
 
-std::vector<Node> Loader::readInline(Node Text) {
+std::vector<Node> Loader::readInline(Node Text, bool KeepsComments) {
   // The text is read as a file of its own, whose positions are then moved into
   // the string. They are exact in a block literal, which is how most are
   // written.
   SourceManager Scratch;
   Diagnostics Ignored;
-  ReadOptions Options{M.Run.Max};
+  ReadOptions Options{M.Run.Max, KeepsComments};
   Reader Inline(Scratch, M.Memory, Ignored, Options);
   const SourceFile &File =
       Inline.open("", M.Memory.savePadded(Text.getString()));

@@ -53,7 +53,7 @@ public:
   Node readOne(const Location &From, Node Path);
   StringRef readBytes(const Location &From, Node Path);
   /// Returns the documents in the string \p Text.
-  std::vector<Node> readInline(Node Text);
+  std::vector<Node> readInline(Node Text, bool KeepsComments = false);
   std::vector<Node> parse(std::string Name, PaddedText Bytes, bool Secret);
 
   /// As locate(), for a file that \p From must be allowed to read.

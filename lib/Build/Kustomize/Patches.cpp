@@ -21,6 +21,25 @@ static Node merge(Machine &M, Node Object, Node Patch,
   return k8s::mergeStrategically(M, Object, Patch, Options);
 }
 
+/// A patch that has a `target` has its labels and annotations made strings, so
+/// that a null among them deletes nothing.
+static Node withMarksAsStrings(Machine &M, Node Patch) {
+  Arena &A = M.Memory;
+  for (StringRef Key : {"labels", "annotations"}) {
+    Node Marks = Patch.lookup("metadata").lookup(Key),
+         Strings = asStrings(A, Marks);
+    if (Marks.isObject())
+      for (Entry E : Marks.entries())
+        if (E.Value.isNull())
+          warn(M.Warnings, E.Key.loc(),
+               "in a patch that has a 'target', kustomize takes this null for "
+               "a string, and deletes nothing");
+    Patch = k8s::withMetadata(A, Patch, Key,
+                              Strings.empty() ? Node::absent() : Strings);
+  }
+  return Patch;
+}
+
 /// Applies each of \p Patches to the one object that has or had its identity.
 static void lowerNamedPatches(Layer &L, std::vector<Node> Patches,
                               const k8s::MergeOptions &Options) {
@@ -61,10 +80,13 @@ void kustomize::lowerStrategicPatches(Layer &L, ArrayRef<Node> Patches) {
   for (Node Given : Patches) {
     StringRef Text = Given.getString();
     bool IsInline = Text.contains('\n') || startsWith(Text, "{");
-    llvm::append_range(
-        All, objectsIn(L.M.Memory, IsInline ? L.Files.readInline(Given)
-                                            : L.Files.read(L.Folder, Given)));
+    llvm::append_range(All, objectsIn(L.M.Memory,
+                                      IsInline ? L.Files.readInline(Given)
+                                               : L.Files.read(L.Folder, Given),
+                                      /*ArePatches=*/true));
   }
+  if (All.empty())
+    fail(Patches[0].loc(), "there is no patch in this");
   lowerNamedPatches(L, std::move(All), {Rules, L.Run.OpenAPI});
 }
 
@@ -119,6 +141,7 @@ static Node makeStandard(Arena &A, Node Operation, Node Object) {
 
 static Node applyOperations(Machine &M, Node Object, Node Operations) {
   Arena &A = M.Memory;
+  Object = partTwins(A, Object);
   Past Before(Object);
   SourceLoc Place = k8s::placeOfName(Object);
   // kustomize keeps an object's past in annotations, so a patch finds them.
@@ -209,16 +232,19 @@ void kustomize::lowerPatch(Layer &L, const Settings &Given) {
   k8s::MergeOptions Options{Rules, L.Run.OpenAPI,
                             Allowed.flag("allowNameChange"),
                             Allowed.flag("allowKindChange")};
-  std::vector<Node> Patches = objectsIn(L.M.Memory, Documents);
+  std::vector<Node> Patches =
+      objectsIn(L.M.Memory, Documents, /*ArePatches=*/true);
   if (!Given.has("target"))
     return lowerNamedPatches(L, std::move(Patches), Options);
   if (Patches.size() > 1)
     fail(Patches[1].loc(),
          "an entry with a 'target' holds one patch, and this is a second");
   Selector Target(L.M, Given.section("target", SelectorKeys));
-  for (Node Patch : Patches)
-    L.forEach(Patch, [=](Machine &M, Node Object) {
-      return Target.isTarget(M, Object) ? merge(M, Object, Patch, Options)
-                                        : Object;
-    });
+  if (Patches.empty())
+    return;
+  Node Patch = withMarksAsStrings(L.M, Patches[0]);
+  L.forEach(Patch, [=](Machine &M, Node Object) {
+    return Target.isTarget(M, Object) ? merge(M, Object, Patch, Options)
+                                      : Object;
+  });
 }

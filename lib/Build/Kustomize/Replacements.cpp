@@ -100,7 +100,7 @@ static Node findSource(Machine &M, const Settings &Source, const Objects &All) {
     fail(Source.get("fieldPath").loc(), "the source has nothing at this path");
   Settings Options = Source.section("options", OptionKeys);
   if (Options.text("delimiter").empty())
-    return Value;
+    return Value.isContainer() ? withoutTwins(A, Value) : Value;
   SmallVector<StringRef> Parts;
   scalarText(A, Value).split(Parts, Options.text("delimiter"));
   if (Value.isContainer() || uint64_t(Options.number("index")) >= Parts.size())
@@ -150,7 +150,9 @@ Node Setter::set(Node Old) {
 
   // A scalar keeps its type, and a new one has the type that its text reads as.
   if (Old.isString())
-    return Node::string(Text, Value.loc(), Node::Data);
+    return Node::string(Text, Value.loc(), Node::Data)
+        .set(A, Node::Attachment::Comments,
+             Old.get(Node::Attachment::Comments));
   Node New = readPlainScalar(M, Text, Value.loc());
   if (!Old.isAbsent() && New.kind() != Old.kind() &&
       !(Old.isFloat() && New.isInt()))
@@ -195,14 +197,14 @@ Node Setter::setInList(Node List, ArrayRef<StringRef> Steps) {
 
 /// The rest of a path may lead into a string that holds JSON or YAML.
 Node Setter::setInText(Node Text, ArrayRef<StringRef> Steps) {
-  std::vector<Node> Documents = Files.readInline(Text);
+  std::vector<Node> Documents = Files.readInline(Text, /*KeepsComments=*/true);
   if (Documents.empty() || !Documents[0].isContainer())
     fail("the path goes on past a string that holds no JSON or YAML");
   Node New = setAt(Documents[0], Steps);
   StringRef Old = Text.getString().trim();
   std::string Written;
   if (!startsWith(Old, "{") && !startsWith(Old, "["))
-    Written = writeToString(New, {Format::YAML});
+    Written = writeToString(New, {.Syntax = Format::YAML, .Comments = true});
   else if (Old.contains('\n'))
     Written = writeToString(New, {.Syntax = Format::JSON, .SortKeys = true});
   else
@@ -250,6 +252,9 @@ static void replaceInTargets(Loader &Files, Machine &M, const Settings &Target,
 
   for (Document &D : All) {
     SmallVector<Identity, 4> Ids = k8s::identitiesOf(A, D.Value);
+    // kustomize remembers an object that had no namespace as one in `default`.
+    for (Identity &Earlier : llvm::drop_begin(Ids))
+      Earlier.Namespace = Earlier.home(Rules);
     auto Names = [&](const Selector &S) {
       return llvm::any_of(Ids,
                           [&](const Identity &Id) { return S.fits(M, Id); });

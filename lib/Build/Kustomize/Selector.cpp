@@ -126,8 +126,7 @@ bool Selector::fitsType(Machine &M, const k8s::TypeName &Type) const {
 
 bool Selector::fits(Machine &M, const Identity &Id) const {
   return fitsType(M, Id.Type) && matchesWhole(M, Pattern.Name, Id.Name) &&
-         (Pattern.Namespace.empty() ||
-          matchesWhole(M, Pattern.Namespace, Id.home(Rules)));
+         matchesWhole(M, Pattern.Namespace, Id.Namespace);
 }
 
 bool Selector::isTarget(Machine &M, Node Object) const {

@@ -139,10 +139,10 @@ void kustomize::expandVariables(Machine &M, ArrayRef<Node> Variables,
   k8s::FieldSpecs Fields = Known.fields(k8s::FieldUse::Variables);
   for (Node &Object : All) {
     k8s::TypeName Type = k8s::identityOf(A, Object).Type;
-    Node New = Object;
     for (const k8s::FieldSpec &Spec : Fields)
-      if (Type.matches(Spec.Type))
-        New = k8s::changeFields(M, New, Spec, false, Rules, Expand);
-    update(M, Object, New, New);
+      if (Type.matches(Spec.Type)) {
+        Node New = k8s::changeFields(M, Object, Spec, false, Rules, Expand);
+        update(M, Object, New, New);
+      }
   }
 }
