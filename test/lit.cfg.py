@@ -23,7 +23,7 @@ path = os.pathsep.join([config.tony_bin, config.llvm_bin, os.environ["PATH"],
 config.environment.update(PATH=path, TZ="UTC", PYTHONDONTWRITEBYTECODE="1")
 
 for feature, program in [("tofu", "tofu"), ("seaweedfs", "weed"), ("helm", "helm"),
-                         ("kustomize", "kustomize")]:
+                         ("kustomize", "kustomize"), ("kube-apiserver", "kube-apiserver")]:
     if shutil.which(program, path=path):
         config.available_features.add(feature)
 if config.tony_sanitize:
