@@ -303,7 +303,9 @@ std::vector<Edit> k8s::readEdits(const Settings &From,
                                  const Configuration &Known, Dialect Rules) {
   std::vector<Edit> Edits;
   auto Add = [&](Edit::Form What, Node Value, FieldUse Use) {
-    if (!Value.empty())
+    // kustomize counts an edit for `commonLabels` whenever there are `labels`.
+    if (!Value.empty() ||
+        (What == Edit::Labels && !From.list("labels").empty()))
       Edits.push_back({What, Rules, Value, Known.fields(Use)});
   };
   Add(Edit::Namespace, From.string("namespace"), FieldUse::Namespace);

@@ -53,7 +53,7 @@ private:
   Dialect Rules;
   std::vector<Named> All;
   llvm::StringMap<SmallVector<const Named *, 1>> ByEarlierName;
-  llvm::StringSet<> FirstHomes, RenamedKinds;
+  llvm::StringSet<> FirstHomes, RenamedKinds, PresentNames;
   llvm::StringMap<llvm::StringSet<>> FirstHomesByHome;
   std::vector<Reference> References;
   llvm::StringMap<std::vector<const Reference *>> ByType;
@@ -86,6 +86,7 @@ Follower::Follower(Machine &M, ArrayRef<Node> Objects,
     N.Prefixes = Past(Object).list(Past::Prefixes);
     N.Suffixes = Past(Object).list(Past::Suffixes);
     FirstHomes.insert(N.FirstHome);
+    PresentNames.insert(N.Now.Name);
     FirstHomesByHome[N.Home].insert(N.FirstHome);
     for (const Identity &Id : N.Earlier) {
       RenamedKinds.insert(Id.Type.Kind);
@@ -164,15 +165,23 @@ const Named *Follower::find(Node Name, Node Namespace) {
          (!Home.empty() && Home == (AsWritten ? C->FirstHome : C->Home))))
       Candidates.push_back(C);
 
+  SmallVector<const Named *, 4> Visible = Candidates;
   for (bool NoneFitsAll : {true, false})
     if (Candidates.size() > 1)
       llvm::erase_if(Candidates, [&](const Named *C) {
         return !endAlike(C->Prefixes, Referrer->Prefixes, NoneFitsAll) ||
                !endAlike(C->Suffixes, Referrer->Suffixes, NoneFitsAll);
       });
-  if (Candidates.empty())
+  // If none is the one, kustomize leaves the name in silence. That is right
+  // only
+  // if some object still has it.
+  bool FitsNone = Candidates.empty();
+  if (FitsNone && (Visible.empty() || Rules == Dialect::Kustomize ||
+                   PresentNames.count(Holders->first())))
     return nullptr;
-  if (llvm::all_of(Candidates, [&](const Named *C) {
+  if (FitsNone)
+    Candidates = Visible;
+  if (!FitsNone && llvm::all_of(Candidates, [&](const Named *C) {
         return C->Now.Name == Candidates[0]->Now.Name &&
                (Rule->Field.Path != "subjects" ||
                 C->Now.Namespace == Candidates[0]->Now.Namespace);

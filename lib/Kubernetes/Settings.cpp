@@ -2,6 +2,8 @@
 
 #include "tony/Kubernetes/Settings.h"
 
+#include "tony/Parse/Spelling.h"
+
 #include "llvm/ADT/StringExtras.h"
 
 #include <optional>
@@ -33,6 +35,23 @@ std::optional<bool> k8s::readBoolean(Node Value) {
       return false;
   }
   return std::nullopt;
+}
+
+bool k8s::isDoubtfulKey(Node Key) {
+  StringRef Text = Key.getString();
+  return Key.has(Node::Plain) &&
+         ((Text.size() <= 3 && readBoolean(Key)) ||
+          (mayBeTypedInYAML(Text) && !isStringInYAML(Text)));
+}
+
+Node k8s::withStringKeys(Arena &A, Node Mapping) {
+  if (llvm::none_of(Mapping.entries(),
+                    [](Entry E) { return isDoubtfulKey(E.Key); }))
+    return Mapping;
+  SmallVector<Entry> Entries;
+  for (Entry E : Mapping.entries())
+    Entries.push_back({Node::string(E.name(), E.Key.loc()), E.Value});
+  return inheritAttachments(A, Mapping, makeObject(A, Entries));
 }
 
 Settings::Settings(Arena &A, Node Tree, Strictness Mode, StringRef What,
@@ -112,6 +131,6 @@ Node Settings::pairs(StringRef Key) const {
     return makeObject(A, {}, Value.loc());
   if (!Value.isObject())
     failKind(Value, Key, "a mapping");
-  return mapChildren(A, Value.bare(),
+  return mapChildren(A, withStringKeys(A, Value.bare()),
                      [&](Node Item, size_t) { return asString(Item, Key); });
 }

@@ -334,10 +334,14 @@ Node Merger::mergeList(Node Old, Node Patch, const Shape &Known,
                        StringRef Field) {
   if (Patch.isAbsent())
     return Known.Merges ? mergeKeyed(Old, {}, Known) : Old;
-  if (AsKustomize &&
-      (!Known.Merges ||
-       (isNothing(Old) && llvm::any_of(Patch.elements(), isListDirective))))
+  if (AsKustomize && !Known.Merges)
     return replaceList(Patch);
+  // With no list to work on, kustomize keeps the directive and nothing else.
+  if (AsKustomize && isNothing(Old) &&
+      llvm::any_of(Patch.elements(), isListDirective))
+    return replaceList(mapChildren(A, Patch, [](Node Element, size_t) {
+      return isListDirective(Element) ? Element : Node::absent();
+    }));
   SmallVector<Node, 8> Elements;
   for (Node Element : Patch.elements()) {
     if (!isListDirective(Element))

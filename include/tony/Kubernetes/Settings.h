@@ -12,6 +12,12 @@ namespace tony::k8s {
 /// Reads a boolean of YAML 1.1, which has `yes` and `off` too.
 std::optional<bool> readBoolean(Node Value);
 
+/// Returns \p Mapping with keys that every parser reads as strings.
+Node withStringKeys(Arena &A, Node Mapping);
+
+/// Whether some parser would read the key \p Key as no string.
+bool isDoubtfulKey(Node Key);
+
 /// A mapping that a user wrote. Each accessor takes null for absent, and fails
 /// at a value of the wrong kind.
 class Settings {

@@ -185,14 +185,16 @@ std::vector<Node> kustomize::objectsIn(Arena &A, ArrayRef<Node> Documents,
 Node kustomize::asStrings(Arena &A, Node Mapping) {
   if (!Mapping.isObject())
     return makeObject(A, {});
-  return mapChildren(A, Mapping, [&](Node Value, size_t) {
-    bool StaysString = Value.isString() && (!Value.has(Node::Plain) ||
-                                            respell(A, Value).isSame(Value));
-    return StaysString
-               ? Value
-               : Node::string(Value.isContainer() ? "" : textOf(A, Value),
-                              Value.loc());
-  });
+  return mapChildren(
+      A, k8s::withStringKeys(A, Mapping), [&](Node Value, size_t) {
+        bool StaysString =
+            Value.isString() &&
+            (!Value.has(Node::Plain) || respell(A, Value).isSame(Value));
+        return StaysString
+                   ? Value
+                   : Node::string(Value.isContainer() ? "" : textOf(A, Value),
+                                  Value.loc());
+      });
 }
 
 Node kustomize::withMark(Arena &A, Node Object, StringRef Section,

@@ -4,9 +4,12 @@
 
 #include "tony/Build/FileNames.h"
 #include "tony/Build/Kustomize.h"
+#include "tony/Parse/Spelling.h"
 #include "tony/VM/DataOps.h"
 
 #include "llvm/ADT/StringSet.h"
+
+#include <cmath>
 
 using namespace tony;
 using namespace tony::kustomize;
@@ -129,6 +132,28 @@ static Node tidyAnnotations(Arena &A, Node Object) {
                          : k8s::withMetadata(A, Object, "annotations", New);
 }
 
+/// Returns \p N with keys such as `on` in quotes. Fails at what JSON, and so
+/// Kubernetes, cannot hold.
+static Node makeSendable(Arena &A, Node N) {
+  if (N.isFloat() && !std::isfinite(N.getFloat()))
+    fail(N.loc(), "a Kubernetes object can hold only finite numbers");
+  if (!N.isContainer())
+    return N;
+  if (N.isObject()) {
+    bool NeedsQuotes = false;
+    for (Entry E : N.entries()) {
+      if (!k8s::isDoubtfulKey(E.Key))
+        continue;
+      if (!isStringInYAML(E.name()))
+        fail(E.Key.loc(), "a key must be a string; put this one in quotes");
+      NeedsQuotes = true;
+    }
+    N = NeedsQuotes ? k8s::withStringKeys(A, N) : N;
+  }
+  return mapChildren(
+      A, N, [&](Node Child, size_t) { return makeSendable(A, Child); });
+}
+
 void tony::nameFilesAsKustomize(Arena &A, std::vector<Document> &Documents) {
   llvm::StringSet<> Homes;
   for (const Document &D : Documents)
@@ -178,13 +203,12 @@ std::vector<Node> kustomize::finish(Machine &M, const Settings &Kustomization,
                        Ranks ? sortKey(Id) : "", I);
     Kept.push_back({Settled[I], k8s::placeOfName(Settled[I])});
   }
-  if (Ranks)
-    requireDistinct(A, Kept);
+  requireDistinct(A, Kept);
   llvm::sort(Order);
 
   std::vector<Node> Sorted;
   for (const auto &Place : Order) {
-    Node Object = tidyAnnotations(A, All[std::get<2>(Place)]);
+    Node Object = makeSendable(A, tidyAnnotations(A, All[std::get<2>(Place)]));
     Sorted.push_back(NamesManager ? withMark(A, Object, "labels",
                                              "app.kubernetes.io/managed-by",
                                              Node::string("kustomize-v5.8.1"))

@@ -31,10 +31,13 @@ std::string Loader::keyOf(const Location &Place) const {
 std::string Loader::pathOf(const Location &Place) const {
   if (Place.Remote)
     return Place.Real;
+  if (Place.Real == Root.Real)
+    return B.Root.empty() ? "." : B.Root.str();
   if (ReadsAhead || isWithin(Place.Real, Root.Real))
     return joinPath(B.Root, keyOf(Place));
-  return llvm::sys::path::is_absolute(B.Root)
-             ? Place.Real
+  return llvm::sys::path::is_absolute(B.Root) ? Place.Real
+         : Place.Real == WorkingFolder
+             ? "."
              : relativePath(WorkingFolder, Place.Real);
 }
 
@@ -66,7 +69,14 @@ FileKind Loader::kindOf(const Location &Place) {
       if (isStored({joinPath(Place.Real, Name)}))
         return FileKind::Folder;
   }
-  return B.Context.Files.kindOf(Place.Real);
+  FileKind Kind = B.Context.Files.kindOf(pathOf(Place));
+  // When a .tbc file is compiled again, only its files are there to be seen.
+  if (Kind == FileKind::Missing && ReadsAhead)
+    for (StringRef Name : FileNames)
+      if (B.Context.Files.kindOf(joinPath(pathOf(Place), Name)) ==
+          FileKind::File)
+        return FileKind::Folder;
+  return Kind;
 }
 
 std::optional<Location> Loader::findKustomization(const Location &Folder) {

@@ -21,8 +21,8 @@ static Node merge(Machine &M, Node Object, Node Patch,
   return k8s::mergeStrategically(M, Object, Patch, Options);
 }
 
-/// A patch that has a `target` has its labels and annotations made strings, so
-/// that a null among them deletes nothing.
+/// A patch that has a `target`, or is under `patchesStrategicMerge`, has its
+/// labels and annotations made strings. So a null among them deletes nothing.
 static Node withMarksAsStrings(Machine &M, Node Patch) {
   Arena &A = M.Memory;
   for (StringRef Key : {"labels", "annotations"}) {
@@ -32,8 +32,8 @@ static Node withMarksAsStrings(Machine &M, Node Patch) {
       for (Entry E : Marks.entries())
         if (E.Value.isNull())
           warn(M.Warnings, E.Key.loc(),
-               "in a patch that has a 'target', kustomize takes this null for "
-               "a string, and deletes nothing");
+               "kustomize takes this null for a string; only an entry of "
+               "'patches' with no 'target' deletes by it");
     Patch = k8s::withMetadata(A, Patch, Key,
                               Strings.empty() ? Node::absent() : Strings);
   }
@@ -85,6 +85,8 @@ void kustomize::lowerStrategicPatches(Layer &L, ArrayRef<Node> Patches) {
                                                : L.Files.read(L.Folder, Given),
                                       /*ArePatches=*/true));
   }
+  for (Node &Patch : All)
+    Patch = withMarksAsStrings(L.M, Patch);
   if (All.empty())
     fail(Patches[0].loc(), "there is no patch in this");
   lowerNamedPatches(L, std::move(All), {Rules, L.Run.OpenAPI});
@@ -183,6 +185,8 @@ static std::vector<Node> readPatch(Layer &L, const Settings &Given,
 
 /// Operations are read as YAML 1.1, in which `yes` and `off` are booleans.
 static Node readOperations(Arena &A, Node N) {
+  if (N.isObject())
+    N = k8s::withStringKeys(A, N);
   if (N.isContainer())
     return mapChildren(
         A, N, [&](Node Child, size_t) { return readOperations(A, Child); });

@@ -2,7 +2,8 @@
 //
 // When kustomize adds a label or an annotation to several places in an object,
 // they share one value. A later change to any of them thus changes all, until a
-// JSON patch copies the object. Such *twins* carry one number (Edits.h).
+// JSON patch copies the object. Such *twins* carry one number (Edits.h), and
+// one that has been parted from the others carries false.
 //
 //===----------------------------------------------------------------------===//
 
@@ -34,7 +35,8 @@ static Node findChanges(Arena &A, Node Before, Node After, NewValues &Changed) {
                                       Child, Changed);
                  });
   Node Number = numberOf(Before);
-  if (!Number.isInt())
+  if (!Number.isInt() ||
+      (numberOf(After).isBool() && equalValues(Before, After)))
     return After;
   After = After.set(A, Attachment::Capture, Number);
   if (!equalValues(Before, After))
