@@ -1,5 +1,6 @@
 //===- Reach.cpp - All that a build may run -------------------------------===//
 
+#include "tony/Build/Kustomize.h"
 #include "tony/Build/LinkedBuild.h"
 #include "tony/VM/Attempt.h"
 #include "tony/VM/Merge.h"
@@ -32,6 +33,9 @@ void tony::reachBuild(Reachability &Reached, Build &B, ArrayRef<Node> Layers,
   Reached.enter(Merged, B.Root);
   if (OnlyEnvironment)
     return Reached.reach(Merged);
+  if (isKustomization(B.Code))
+    return reachKustomization(Reached, B);
+
   // This environment is thrown away, so the real run gives the warnings again.
   Attempt DryRun = attempt(M, Restraint::NoEffects, [&] {
     reachThroughSteps(Reached, B, makeEnvironment(M, Merged, B.Root));
