@@ -102,18 +102,6 @@ Node Past::set(Arena &A, Node Object, Part Which, Node Value) {
 }
 
 Node Past::add(Arena &A, Node Object, Part Which, Node Value) {
-  // kustomize keeps these among the object's annotations, which it writes anew,
-  // so that they are twins no longer.
-  if (Node Notes = Object.lookup("metadata").lookup("annotations");
-      (Which == Names || Which == Transformations) &&
-      Past(Object).is(HasTwins) && Notes.isObject())
-    Object = withMetadata(A, Object, "annotations",
-                          mapChildren(A, Notes, [&](Node Note, size_t) {
-                            return Note.get(Node::Attachment::Capture).isInt()
-                                       ? Note.set(A, Node::Attachment::Capture,
-                                                  Node::boolean(false))
-                                       : Note;
-                          }));
   SmallVector<Node, 4> List = Past(Object).list(Which);
   List.push_back(Value);
   return set(A, Object, Which, makeArray(A, List));

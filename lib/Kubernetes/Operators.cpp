@@ -304,6 +304,12 @@ static Node customize(Machine &M, ArrayRef<Node> Args) {
 static Operand lowerK8s(PatchSite &S) {
   Arena &A = S.B.M.Memory;
   Term Given = S.B.resolve(S.Arg);
+  for (StringRef Key : {"namePrefix", "nameSuffix", "hashSuffix"})
+    if (Node Value = Given.N.lookup(Key);
+        !Value.isAbsent() && S.B.Unit.Mode != EditMode::Build)
+      warn(S.B.M.Warnings, Value.loc(),
+           "only in a build's patches do references follow a new name, and is "
+           "a hash added");
   // A configuration is a mapping, or the path of a file that holds one.
   if (Node Files = Given.N.lookup("configurations"); Files.isArray())
     Given.N = withField(

@@ -96,8 +96,9 @@ void Merger::warnOfDirectives(Node Copied) {
   for (size_t I = 0; Copied.isContainer() && I != Copied.size(); ++I) {
     if (Node Key = keyAt(Copied, I);
         Key.isString() && Key.getString() == "$patch")
-      warnOfLoss(Key.loc(), "kustomize copies this list whole, so '$patch' "
-                            "does nothing here and reaches the output");
+      warnOfLoss(
+          Key.loc(),
+          "kustomize does not obey '$patch' here, so it reaches the output");
     warnOfDirectives(childAt(Copied, I));
   }
 }

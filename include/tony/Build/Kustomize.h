@@ -17,6 +17,7 @@
 
 #include "tony/Build/Build.h"
 #include "tony/Build/Steps.h"
+#include "tony/Link/Reachability.h"
 
 namespace tony {
 
@@ -56,6 +57,10 @@ std::vector<Node> runKustomization(Machine &M, Build &B, FinalNames Names,
 /// Reads into the tables of \p B those of its files that no effect is needed to
 /// find.
 void readKustomizationAhead(Build &B);
+
+/// Adds to \p Reached the repositories, URLs, charts and outside files that \p
+/// B names. It has no effect itself.
+void reachKustomization(Reachability &Reached, Build &B);
 
 /// Tags each of \p Documents with the `!filename` that kustomize would give it.
 void nameFilesAsKustomize(Arena &A, std::vector<Document> &Documents);

@@ -154,8 +154,11 @@ static Node join(Arena &A, Node Old, const Generated &New) {
                          overlay(A, Old.lookup(Key), Object.lookup(Key)));
   bool IsHashed =
       Past(Old).is(Past::Hashed) && Past(New.Object).is(Past::Hashed);
-  return Past::set(A, Past(Old).giveTo(A, Object), Past::Hashed,
-                   Node::boolean(IsHashed));
+  Object = Past(Old).giveTo(A, Object);
+  if (New.Joins == Generated::Replace)
+    Object =
+        Past::set(A, Object, Past::Origin, Past(New.Object).get(Past::Origin));
+  return Past::set(A, Object, Past::Hashed, Node::boolean(IsHashed));
 }
 
 void kustomize::lowerGenerated(Layer &L, std::vector<Generated> Made) {

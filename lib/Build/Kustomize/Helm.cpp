@@ -41,7 +41,8 @@ static void addChart(Layer &L, const Settings &Chart, const Settings &Globals,
   }
   if (Repository.empty())
     fail("there is no chart at '" + Home + "/" + Name + "', and no 'repo'");
-  requireEffect(L.M, NetEffect, "this chart");
+  if (!L.Files.leavesOut({NetEffect, Chart.Tree.loc(), "helmCharts:"}))
+    requireEffect(L.M, NetEffect, "this chart");
   if (startsWith(Repository, "oci://"))
     Arguments.push_back((Repository.rtrim('/') + "/" + Name).str());
   else
@@ -57,7 +58,8 @@ static void addValues(Layer &L, const Settings &Chart, Command &C) {
   auto AddFile = [&](Node Path) {
     std::string Place = Path.getString().str();
     if (isHTTPURL(Place)) {
-      requireEffect(L.M, NetEffect, "this file of values");
+      if (!L.Files.leavesOut({NetEffect, Path.loc(), "this URL"}))
+        requireEffect(L.M, NetEffect, "this file of values");
     } else {
       L.Files.readBytes(L.Folder, Path);
       Place = L.Files.locate(L.Folder, Path).Real;
@@ -95,9 +97,9 @@ std::vector<Node> kustomize::renderChart(Layer &L, const Settings &Chart,
                                          const Settings &Globals,
                                          StringRef Namespace) {
   const KustomizeOptions &Options = L.Files.B.Context.Kustomize;
-  L.Files.beforeEffect();
+
   return locating(Chart.Tree.loc(), [&] {
-    if (!Options.EnablesHelm)
+    if (!Options.EnablesHelm && L.Files.Aim == Purpose::Run)
       fail("a chart is rendered only with -enable-helm");
     StringRef Name = Chart.text("name"), Release = Chart.text("releaseName");
     if (Name.empty())
@@ -131,6 +133,8 @@ std::vector<Node> kustomize::renderChart(Layer &L, const Settings &Chart,
           "HELM_CONFIG_HOME",
           L.Files.locate(L.Folder, Globals.string("configHome")).Real);
 
+    if (L.Files.leavesOut({ExecEffect, Chart.Tree.loc(), "helm template"}))
+      return std::vector<Node>();
     PaddedText Output = runCommand(L.M, std::move(C), "'helm template'");
     return objectsIn(L.M.Memory,
                      L.Files.parse(("<chart " + Name + ">").str(), Output,

@@ -31,10 +31,11 @@ struct Gathered {
 
 class Gatherer {
 public:
-  Gatherer(Machine &M, Build &B, bool ReadsAhead, BuildRunner RunBuild)
-      : M(M), A(M.Memory), Files(M, B, ReadsAhead), RunBuild(RunBuild) {}
+  Gatherer(Machine &M, Build &B, Purpose Aim, BuildRunner RunBuild)
+      : M(M), A(M.Memory), Files(M, B, Aim), RunBuild(RunBuild) {}
 
   std::vector<Node> run(FinalNames Names);
+  ArrayRef<EffectUse> leftOut() const { return Files.LeftOut; }
 
 private:
   Settings readKustomization(const Location &File);
@@ -47,7 +48,8 @@ private:
   void addObjects(ArrayRef<Node> Documents, Node Path, StringRef Origin,
                   Gathered &Into);
   void lowerPlugins(Layer &L, const Settings &Kustomization, StringRef Key);
-  Location locateEntry(const Location &From, Node Path);
+  /// Gives nothing for a repository that is left out.
+  std::optional<Location> locateEntry(const Location &From, Node Path);
   std::string describeOrigin(const Location &Place, StringRef Key) const;
 
   Machine &M;
@@ -59,7 +61,7 @@ private:
   std::vector<Location> Within;
   /// The `namespace` of the innermost of those that has one.
   StringRef Namespace;
-  /// The file that each plugin's configuration came from is wanted.
+  /// Set while the configurations of plugins are gathered.
   bool ReadsPlugins = false;
   size_t Layers = 0;
 };
@@ -119,13 +121,16 @@ void Gatherer::addObjects(ArrayRef<Node> Documents, Node Path, StringRef Origin,
   }
 }
 
-Location Gatherer::locateEntry(const Location &From, Node Path) {
+std::optional<Location> Gatherer::locateEntry(const Location &From, Node Path) {
   if (!isRepository(Path.getString()))
     return Files.locate(From, Path);
   if (!hasScheme(Path.getString()))
     if (Location Here = Files.locate(From, Path);
         Files.kindOf(Here) != FileKind::Missing)
       return Here;
+  if (Files.leavesOut({ExecEffect, Path.loc(), "git fetch"}) &&
+      Files.leavesOut({NetEffect, Path.loc(), "git fetch"}))
+    return std::nullopt;
   return fetchRepository(Files, Path);
 }
 
@@ -134,7 +139,10 @@ void Gatherer::addResource(const Location &From, Node Path, Gathered &Into) {
   if (isHTTPURL(Text) && !isRepository(Text))
     return addObjects(Files.read(From, Path), Path,
                       "path: " + Text.str() + "\n", Into);
-  Location Place = locateEntry(From, Path);
+  std::optional<Location> Found = locateEntry(From, Path);
+  if (!Found)
+    return;
+  const Location &Place = *Found;
   if (Files.kindOf(Place) != FileKind::Folder && Place.Remote == From.Remote)
     return addObjects(Files.read(From, Path), Path,
                       describeOrigin(Place, "path"), Into);
@@ -204,7 +212,8 @@ void Gatherer::lowerPlugins(Layer &L, const Settings &Kustomization,
     else
       addResource(L.Folder, Item, Plugins);
   ReadsPlugins = WasReading;
-  requireDistinct(A, Plugins.All);
+  if (Files.Aim == Purpose::Run)
+    requireDistinct(A, Plugins.All);
 
   std::string Own = L.Origin;
   for (const Document &D : Plugins.All) {
@@ -228,7 +237,7 @@ void Gatherer::gather(const Location &Folder, const Location &File,
   Layer L{Files,  M,         Run,
           Folder, Namespace, describeOrigin(File, "configuredIn")};
   auto RunSteps = [&] {
-    if (!L.Steps.empty())
+    if (!L.Steps.empty() && Files.Aim == Purpose::Run)
       runSteps(M, Files.B.Context.Threads, std::exchange(L.Steps, {}),
                Into.All);
   };
@@ -243,7 +252,8 @@ void Gatherer::gather(const Location &Folder, const Location &File,
     for (Node Path : Kustomization.strings(Key))
       Errors.run([&] { addResource(Folder, Path, Into); });
   Errors.pass();
-  requireDistinct(A, Into.All);
+  if (Files.Aim == Purpose::Run)
+    requireDistinct(A, Into.All);
   for (Node Path : Kustomization.strings("configurations"))
     Into.Known.teach(A, Files.readOne(Folder, Path));
   for (Node Path : Kustomization.strings("crds"))
@@ -254,19 +264,21 @@ void Gatherer::gather(const Location &Folder, const Location &File,
   lowerPlugins(L, Kustomization, "generators");
   RunSteps();
   for (Node Path : Kustomization.strings("components"))
-    addFolder(Folder, locateEntry(Folder, Path), Path, /*IsComponent=*/true,
-              Into);
+    if (std::optional<Location> Part = locateEntry(Folder, Path))
+      addFolder(Folder, *Part, Path, /*IsComponent=*/true, Into);
   lowerTransformerFields(L, Kustomization, Into.Known);
   lowerPlugins(L, Kustomization, "transformers");
   RunSteps();
 
-  bindVariables(A, Kustomization, Into.All);
+  if (Files.Aim == Purpose::Run)
+    bindVariables(A, Kustomization, Into.All);
   llvm::append_range(Into.Variables, Kustomization.list("vars"));
 }
 
 void Gatherer::readBuildMetadata(const Settings &Kustomization) {
   for (Node Option : Kustomization.strings("buildMetadata")) {
     StringRef Word = Option.getString();
+    Run.NotesAnything = true;
     if (Word == "originAnnotations")
       Run.NotesOrigins = true;
     else if (Word == "transformerAnnotations")
@@ -286,6 +298,8 @@ std::vector<Node> Gatherer::run(FinalNames Names) {
   readBuildMetadata(Kustomization);
   Gathered Result;
   gather(Files.Root, File, Kustomization, Result);
+  if (Files.Aim != Purpose::Run)
+    return {};
 
   std::vector<Node> Open;
   for (const Document &D : Result.All)
@@ -305,20 +319,28 @@ std::vector<Node> Gatherer::run(FinalNames Names) {
 
 std::vector<Node> tony::runKustomization(Machine &M, Build &B, FinalNames Names,
                                          BuildRunner RunBuild) {
-  return Gatherer(M, B, /*ReadsAhead=*/false, RunBuild).run(Names);
+  return Gatherer(M, B, Purpose::Run, RunBuild).run(Names);
 }
 
-void tony::readKustomizationAhead(Build &B) {
+/// Reads the files of \p B, and returns the effects that a run would have.
+static std::vector<EffectUse> survey(Build &B, Purpose Aim) {
   Machine &M = B.Context.Main;
-  auto Skip = [](StringRef) -> std::vector<Node> {
-    throw Handoff{Handoff::Effect};
-  };
-  // The run gives the warnings. An error here would be one in every run.
-  Attempt Reading = attempt(M, Restraint::None, [&] {
-    Gatherer(M, B, /*ReadsAhead=*/true, Skip).run(FinalNames::Settle);
-  });
-  if (Reading.Error)
+  auto Skip = [](StringRef) { return std::vector<Node>(); };
+  Gatherer Survey(M, B, Aim, Skip);
+  // The run gives the warnings, and any error that may come of what is left
+  // out.
+  Attempt Reading =
+      attempt(M, Restraint::None, [&] { Survey.run(FinalNames::Settle); });
+  if (Reading.Error && Survey.leftOut().empty())
     throw Failure(*Reading.Error);
+  return Survey.leftOut().vec();
+}
+
+void tony::readKustomizationAhead(Build &B) { survey(B, Purpose::Store); }
+
+void tony::reachKustomization(Reachability &Reached, Build &B) {
+  for (EffectUse &Use : survey(B, Purpose::Survey))
+    Reached.reach(std::move(Use));
 }
 
 bool tony::isKustomizationName(StringRef Path) {

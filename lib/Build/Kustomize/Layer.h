@@ -23,7 +23,9 @@ using Objects = std::vector<Document>;
 struct Shared {
   /// The schemas of `openapi`, or null.
   Node OpenAPI;
-  bool NotesOrigins = false, NotesTransformations = false;
+  /// What `buildMetadata` asks for.
+  bool NotesAnything = false, NotesOrigins = false,
+       NotesTransformations = false;
 };
 
 struct Layer {
@@ -37,6 +39,8 @@ struct Layer {
   /// the start of an annotation of `buildMetadata`.
   std::string Origin;
   StepList Steps;
+  /// One of the steps so far may have given two objects one identity.
+  bool MayHaveRenamed = false;
 
   /// Adds a step that gives each object to \p Change. \p Written is what
   /// -explain shows for it.

@@ -6,6 +6,7 @@
 #include "tony/Link/Record.h"
 #include "tony/VM/Effects.h"
 
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace tony;
@@ -14,9 +15,14 @@ using namespace tony::kustomize;
 /// Follows a path in the key under which a file's bytes are kept.
 static constexpr char BytesMark = '\n';
 
-Loader::Loader(Machine &M, Build &B, bool ReadsAhead)
+Checkout::~Checkout() {
+  if (!Folder.empty())
+    std::ignore = llvm::sys::fs::remove_directories(Folder);
+}
+
+Loader::Loader(Machine &M, Build &B, Purpose Aim)
     : M(M), B(B), Root{M.Run.World.realPath(B.Root.empty() ? "." : B.Root)},
-      ReadsAhead(ReadsAhead), WorkingFolder(M.Run.World.realPath(".")) {}
+      Aim(Aim), WorkingFolder(M.Run.World.realPath(".")) {}
 
 static bool isWithin(StringRef Path, StringRef Folder) {
   return Path.consume_front(Folder.rtrim('/')) &&
@@ -33,7 +39,7 @@ std::string Loader::pathOf(const Location &Place) const {
     return Place.Real;
   if (Place.Real == Root.Real)
     return B.Root.empty() ? "." : B.Root.str();
-  if (ReadsAhead || isWithin(Place.Real, Root.Real))
+  if (Aim == Purpose::Store || isWithin(Place.Real, Root.Real))
     return joinPath(B.Root, keyOf(Place));
   return llvm::sys::path::is_absolute(B.Root) ? Place.Real
          : Place.Real == WorkingFolder
@@ -47,6 +53,8 @@ Location Loader::locate(const Location &From, Node Path) {
     fail(Path.loc(), "this path is empty");
   Location Place{M.Run.World.realPath(pathFromRoot(From.Real, Text)),
                  From.Remote};
+  if (Aim == Purpose::Survey && leavesProject(M.Run, Place.Real))
+    LeftOut.push_back({FileEffect, Path.loc(), Text.str()});
   if (!From.Remote)
     locating(Path.loc(),
              [&] { requirePath(M.Run, Place.Real, "'" + Text + "'"); });
@@ -71,7 +79,7 @@ FileKind Loader::kindOf(const Location &Place) {
   }
   FileKind Kind = B.Context.Files.kindOf(pathOf(Place));
   // When a .tbc file is compiled again, only its files are there to be seen.
-  if (Kind == FileKind::Missing && ReadsAhead)
+  if (Kind == FileKind::Missing && Aim == Purpose::Store)
     for (StringRef Name : FileNames)
       if (B.Context.Files.kindOf(joinPath(pathOf(Place), Name)) ==
           FileKind::File)
@@ -123,9 +131,10 @@ std::vector<Node> Loader::parse(std::string Name, PaddedText Bytes,
       *this, B.Context.Files.reader(M).open(std::move(Name), Bytes, Secret));
 }
 
-PaddedText Loader::fetch(StringRef URL) {
-  beforeEffect();
-  return fetchURL(M, URL, "this URL");
+PaddedText Loader::fetch(Node URL) {
+  if (leavesOut({NetEffect, URL.loc(), "this URL"}))
+    return M.Memory.savePadded("");
+  return fetchURL(M, URL.getString(), "this URL");
 }
 
 PaddedText Loader::readRemote(const Location &File) {
@@ -157,7 +166,7 @@ std::vector<Node> Loader::read(const Location &From, Node Path) {
   return locating(Path.loc(), [&] {
     StringRef Text = Path.getString();
     if (isHTTPURL(Text))
-      return parse(Text.str(), fetch(Text), /*Secret=*/false);
+      return parse(Text.str(), fetch(Path), /*Secret=*/false);
     return read(locateFile(From, Path));
   });
 }
@@ -171,7 +180,7 @@ Node Loader::readOne(const Location &From, Node Path) {
 StringRef Loader::readBytes(const Location &From, Node Path) {
   return locating(Path.loc(), [&] {
     if (isHTTPURL(Path.getString()))
-      return fetch(Path.getString()).str();
+      return fetch(Path).str();
     Location File = locateFile(From, Path);
     if (File.Remote)
       return readRemote(File).str();
@@ -181,7 +190,7 @@ StringRef Loader::readBytes(const Location &From, Node Path) {
     B.Context.Files.requireUnfrozen();
     StringRef Bytes =
         readFile(M, pathOf(File), "'" + Path.getString() + "'").str();
-    if (ReadsAhead)
+    if (Aim == Purpose::Store)
       M.Run.Sources.add(pathOf(File), Bytes, /*Secret=*/true);
     B.Sources.add(M.Memory, Key, Node::string(Bytes));
     return Bytes;

@@ -11,6 +11,7 @@
 #include "Data.h"
 
 #include "tony/Build/Build.h"
+#include "tony/Link/Reachability.h"
 
 namespace tony::kustomize {
 
@@ -33,10 +34,18 @@ struct Location {
   const Checkout *Remote = nullptr;
 };
 
+/// Why a kustomization is read.
+enum class Purpose : uint8_t {
+  Run,
+  /// To list its effects. No step runs, and what needs an effect is left out.
+  Survey,
+  /// The same, to fill a .tbc file, whose files are named from the root.
+  Store,
+};
+
 class Loader {
 public:
-  /// If \p ReadsAhead is set, files are named and kept as a .tbc file needs.
-  Loader(Machine &M, Build &B, bool ReadsAhead);
+  Loader(Machine &M, Build &B, Purpose Aim);
 
   /// Returns what \p Path, a string of the kustomization in \p From, names.
   Location locate(const Location &From, Node Path);
@@ -69,18 +78,21 @@ public:
   const Location Root;
   std::deque<Checkout> Checkouts;
 
-  /// Call this before an effect. Reading ahead ends there.
-  void beforeEffect() const {
-    if (ReadsAhead)
-      throw Handoff{Handoff::Effect};
+  const Purpose Aim;
+  std::vector<EffectUse> LeftOut;
+
+  /// Whether \p Use is to be left out, in which case it is noted.
+  bool leavesOut(EffectUse Use) {
+    if (Aim != Purpose::Run)
+      LeftOut.push_back(std::move(Use));
+    return Aim != Purpose::Run;
   }
 
 private:
   bool isStored(const Location &File);
-  PaddedText fetch(StringRef URL);
+  PaddedText fetch(Node URL);
   PaddedText readRemote(const Location &File);
 
-  const bool ReadsAhead;
   const std::string WorkingFolder;
 };
 

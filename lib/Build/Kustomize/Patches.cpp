@@ -206,6 +206,10 @@ static void lowerOperations(Layer &L, const Settings &Given, Node Written,
     if (!Operation.isObject())
       fail(Operation.loc(),
            "an operation is a mapping, not " + describe(Operation));
+  L.MayHaveRenamed |= llvm::any_of(Operations.elements(), [&](Node Operation) {
+    return startsWith(scalarText(L.M.Memory, Operation.lookup("path")),
+                      "/metadata/name");
+  });
   Selector Target(L.M, Given.section("target", SelectorKeys));
   L.forEach(Operations, [=](Machine &M, Node Object) {
     if (!Target.isTarget(M, Object))
@@ -251,4 +255,8 @@ void kustomize::lowerPatch(Layer &L, const Settings &Given) {
     return Target.isTarget(M, Object) ? merge(M, Object, Patch, Options)
                                       : Object;
   });
+  if (L.MayHaveRenamed || Options.ChangesName)
+    L.forAll([Loc = Given.Tree.loc()](Machine &M, Objects &All) {
+      requireDistinct(M.Memory, All, Loc);
+    });
 }

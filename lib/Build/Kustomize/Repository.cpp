@@ -17,11 +17,6 @@
 using namespace tony;
 using namespace tony::kustomize;
 
-Checkout::~Checkout() {
-  if (!Folder.empty())
-    std::ignore = llvm::sys::fs::remove_directories(Folder);
-}
-
 /// Whether \p Text starts like `user@host:`.
 static bool isSecureCopyForm(StringRef Text) {
   StringRef Host = Text.split('/').first;
@@ -117,7 +112,7 @@ Location kustomize::fetchRepository(Loader &Files, Node Address) {
   });
   Checkout *Repository = Known == Files.Checkouts.end() ? nullptr : &*Known;
   if (!Repository) {
-    Files.beforeEffect();
+
     Repository = &Files.Checkouts.emplace_back();
     Repository->URL = Parts.first;
     Repository->Ref = Ref.str();

@@ -35,11 +35,22 @@ static Generated withOrigin(Layer &L, Generated Made, StringRef Kind,
 }
 
 static void noteTransformer(Layer &L, StringRef Kind, Node Plugin = Node()) {
-  if (!L.Run.NotesTransformations)
+  if (!L.Run.NotesAnything)
     return;
-  Node Text = makeString(L.M.Memory, describePlugin(L, Kind, Plugin));
-  L.forEach(Node(), [Text](Machine &M, Node Object) {
-    return Past::add(M.Memory, Object, Past::Transformations, Text);
+  Node Text = L.Run.NotesTransformations
+                  ? makeString(L.M.Memory, describePlugin(L, Kind, Plugin))
+                  : Node();
+  L.forAll([Text](Machine &M, Objects &All) {
+    Arena &A = M.Memory;
+    for (Document &D : All) {
+      // kustomize writes the annotations anew, so they are twins no longer.
+      if (Node Notes = D.Value.lookup("metadata").lookup("annotations");
+          Notes.isObject())
+        D.Value = k8s::withMetadata(A, D.Value, "annotations",
+                                    withoutTwins(A, Notes));
+      if (Text.isString())
+        D.Value = Past::add(A, D.Value, Past::Transformations, Text);
+    }
   });
 }
 

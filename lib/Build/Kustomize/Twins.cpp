@@ -2,8 +2,7 @@
 //
 // When kustomize adds a label or an annotation to several places in an object,
 // they share one value. A later change to any of them thus changes all, until a
-// JSON patch copies the object. Such *twins* carry one number (Edits.h), and
-// one that has been parted from the others carries false.
+// JSON patch copies the object. Such *twins* carry one number (Edits.h).
 //
 //===----------------------------------------------------------------------===//
 
@@ -35,8 +34,7 @@ static Node findChanges(Arena &A, Node Before, Node After, NewValues &Changed) {
                                       Child, Changed);
                  });
   Node Number = numberOf(Before);
-  if (!Number.isInt() ||
-      (numberOf(After).isBool() && equalValues(Before, After)))
+  if (!Number.isInt())
     return After;
   After = After.set(A, Attachment::Capture, Number);
   if (!equalValues(Before, After))

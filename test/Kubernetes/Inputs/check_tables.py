@@ -57,9 +57,11 @@ def holding(path: list[Step], words: list[str]) -> Tree:
 
 
 def main() -> int:
-    versions = ["v1"] + [v["groupVersion"] for g in served("/apis")["groups"] for v in g["versions"]]
+    versions = ["v1"] + [v["groupVersion"] for g in served("/apis")["groups"]
+                         for v in g["versions"]]
     scopes = {(version, resource["kind"]): resource["namespaced"] for version in versions
-              for resource in served("/api/v1" if version == "v1" else f"/apis/{version}")["resources"]
+              for resource in served("/api/v1"
+                                     if version == "v1" else f"/apis/{version}")["resources"]
               if "/" not in resource["name"]}
     objects = [{"apiVersion": v, "kind": k, "metadata": {"name": "a"}} for v, k in scopes]
     faults = [f"the scope of {got['kind']}"
@@ -74,7 +76,8 @@ def main() -> int:
               for path in lists_in(definitions, name, [])]
     results = build(
         [{**kind, "probe": i, **holding(path, ["old"])} for i, (kind, path) in enumerate(probes)],
-        "".join(f"  - {{match: {{probe: {i}}}, patch: !strategic {json.dumps(holding(path, ['new']))}}}\n"
+        "".join(f"  - match: {{probe: {i}}}\n"
+                f"    patch: !strategic {json.dumps(holding(path, ['new']))}\n"
                 for i, (_, path) in enumerate(probes)))
     for i, ((kind, path), got) in enumerate(zip(probes, results, strict=True)):
         words = ["new"] if merge_key(path[-1][1]) is None else ["new", "old"]

@@ -30,7 +30,8 @@ VERSIONS = {
     "ValidatingWebhookConfiguration": "admissionregistration.k8s.io/v1",
 }
 TEMPLATES = {"Pod": "", "CronJob": "spec.jobTemplate.spec.template",
-             **{kind: "spec.template" for kind in ("Deployment", "StatefulSet", "DaemonSet", "Job")}}
+             **{kind: "spec.template" for kind in ("Deployment", "StatefulSet", "DaemonSet",
+                                                   "Job")}}
 
 
 def nest(path: str, value: Tree) -> Tree:
@@ -80,7 +81,8 @@ class Project:
 
     def container(self, name: str, in_patch: bool) -> Tree:
         def variable(key: str) -> Tree:
-            source = {self.pick("configMapKeyRef", "secretKeyRef"): {"name": self.name(), "key": "k"}}
+            source = {self.pick("configMapKeyRef", "secretKeyRef"): {"name": self.name(),
+                                                                     "key": "k"}}
             return {"name": key, **self.pick({"value": self.pick(*WORDS)}, {"valueFrom": source},
                                              {"$patch": "delete"} if in_patch else {})}
 
@@ -95,7 +97,8 @@ class Project:
                    {"persistentVolumeClaim": {"claimName": self.name()}}]
         return {"containers": [self.container(n, in_patch) for n in self.some(NAMES, 1)],
                 **self.maybe(0.4, initContainers=[self.container("init", in_patch)],
-                             serviceAccountName=self.name(), imagePullSecrets=[{"name": self.name()}],
+                             serviceAccountName=self.name(),
+                             imagePullSecrets=[{"name": self.name()}],
                              volumes=[{"name": n, **self.pick(*volumes)} for n in self.some(NAMES)],
                              nodeSelector=self.pick(self.pairs(), None))}
 
@@ -109,7 +112,8 @@ class Project:
                     "subjects": [{"kind": "ServiceAccount", **place},
                                  {"kind": "ServiceAccount", "name": "default"}]}
         bodies: dict[str, Tree] = {
-            "Service": {"spec": {"ports": self.ports("port"), **self.maybe(0.5, selector=self.pairs())}},
+            "Service": {"spec": {"ports": self.ports("port"),
+                                 **self.maybe(0.5, selector=self.pairs())}},
             "ConfigMap": {"data": self.pairs()},
             "Role": {"rules": [{"resourceNames": self.some(NAMES)}]},
             "Ingress": {"spec": {"tls": [{"secretName": self.name()}],
@@ -125,7 +129,8 @@ class Project:
 
     def header(self, kind: str) -> Tree:
         return {"apiVersion": VERSIONS[kind], "kind": kind,
-                "metadata": {"name": self.name(), **self.maybe(0.2, namespace=self.pick(*NAMESPACES))}}
+                "metadata": {"name": self.name(),
+                             **self.maybe(0.2, namespace=self.pick(*NAMESPACES))}}
 
     def whole(self, header: Tree, in_patch: bool = False) -> Tree:
         marks = self.maybe(0.3, labels=self.pairs(), annotations=self.pairs(),
@@ -166,7 +171,8 @@ class Project:
 
     def generator(self, folder: Path, kind: str, known: list[Tree]) -> Tree:
         header = self.header(kind)
-        old = [h for h in known if (h["kind"], h["metadata"]["name"]) == (kind, header["metadata"]["name"])]
+        old = [h for h in known if (h["kind"],
+                                    h["metadata"]["name"]) == (kind, header["metadata"]["name"])]
         if not old:
             known.append(header)
         (folder / "a.env").write_bytes(b"# hours\n  E=\"1\"\r\n\nF\n")
@@ -179,7 +185,8 @@ class Project:
                              files=self.some(["a.bin", "key=a.env"]))}
 
     def replacement(self, source: Tree, target: Tree) -> Tree:
-        paths = ["metadata.labels.[x.io/y]", "metadata.annotations.copy", "list.0", "list.[name=a].v"]
+        paths = ["metadata.labels.[x.io/y]", "metadata.annotations.copy", "list.0",
+                 "list.[name=a].v"]
         if target["kind"] in TEMPLATES:
             start = (TEMPLATES[target["kind"]] + ".spec.containers.").lstrip(".")
             paths += [start + "*.image", start + "[name=web].env.[name=A].value"]
@@ -192,14 +199,16 @@ class Project:
 
     def image(self) -> Tree:
         return {"name": self.pick("till", "r.io:5000/till", "pro.*"),
-                **self.maybe(0.4, newName="mirror/till", newTag="v2", digest="sha256:cd", tagSuffix="-x")}
+                **self.maybe(0.4, newName="mirror/till", newTag="v2", digest="sha256:cd",
+                             tagSuffix="-x")}
 
     def plugin(self) -> Tree:
         def specs(path: str) -> list[Tree]:
             return [{"path": path, "create": True, **self.maybe(0.3, kind="Service")}]
 
         kind, fields = self.pick(
-            ("PrefixSuffix", {"prefix": "p-", "suffix": "-s", "fieldSpecs": specs("metadata/name")}),
+            ("PrefixSuffix", {"prefix": "p-", "suffix": "-s",
+                              "fieldSpecs": specs("metadata/name")}),
             ("Label", {"labels": self.pairs(), "fieldSpecs": specs("metadata/labels")}),
             ("Annotations", {"annotations": self.pairs(), "fieldSpecs": specs("spec/notes")}),
             ("ImageTag", {"imageTag": self.image()}),
@@ -226,8 +235,10 @@ class Project:
         definitions = {"v1.Oven": {"Schema": {"properties": {
             "apiVersion": {}, "kind": {}, "metadata": {}, "spec": {"$ref": "v1.Spec"}}}},
             "v1.Spec": {"Schema": {"properties": {"key": {
-                "x-kubernetes-object-ref-api-version": "v1", "x-kubernetes-object-ref-kind": "Secret"}}}}}
-        scaled = [h["metadata"]["name"] for h in known if h["kind"] in ("Deployment", "StatefulSet")]
+                "x-kubernetes-object-ref-api-version": "v1",
+                "x-kubernetes-object-ref-kind": "Secret"}}}}}
+        scaled = [h["metadata"]["name"] for h in known
+                  if h["kind"] in ("Deployment", "StatefulSet")]
         makers: list[tuple[str, float, Callable[[], Any]]] = [
             ("configMapGenerator", 0.4, lambda: [self.generator(folder, "ConfigMap", known)]),
             ("secretGenerator", 0.3, lambda: [self.generator(folder, "Secret", known)]),
@@ -245,7 +256,8 @@ class Project:
             ("patches", 0.5, lambda: [self.patch(folder, h) for h in self.some(known, 1, 3)]),
             ("patchesStrategicMerge", 0.15, lambda: [self.write(folder, self.whole(one(), True))]),
             ("patchesJson6902", 0.1, lambda: [{"path": self.write(folder, self.operations()),
-                                               "target": {**self.selector(one()), "name": self.name()}}]),
+                                               "target": {**self.selector(one()),
+                                                          "name": self.name()}}]),
             ("replacements", 0.15, lambda: [self.replacement(one(), one())]),
             ("vars", 0.1 if self.variables else 0, lambda: [variable()]),
             ("crds", 0.1, lambda: [self.write(folder, definitions)]),
@@ -266,15 +278,18 @@ class Project:
         folder = self.root / name
         folder.mkdir(parents=True)
         taken = {(h["kind"], h["metadata"]["name"]) for h in known}
-        new = [self.header(kind) for kind in self.some(list(VERSIONS), 0 if known else 4, 2 if known else 12)]
+        new = [self.header(kind) for kind in self.some(list(VERSIONS), 0 if known else 4, 2
+                                                       if known else 12)]
         new = [h for h in new if (h["kind"], h["metadata"]["name"]) not in taken]
         known += new
         lists = {"resources": [self.write(folder, *map(self.whole, new))]}
-        lists.setdefault(self.pick("resources", "resources", "bases"), []).extend(f"../{b}" for b in bases)
+        lists.setdefault(self.pick("resources", "resources", "bases"), []).extend(f"../{b}"
+                                                                                  for b in bases)
         if "kind" not in own and self.chance(0.2):
             self.layer(name + "-part", [], known, {"kind": "Component"})
             lists["components"] = [f"../{name}-part"]
-        (folder / "kustomization.yaml").write_text(json.dumps({**lists, **self.fields(folder, known), **own}))
+        fields = {**lists, **self.fields(folder, known), **own}
+        (folder / "kustomization.yaml").write_text(json.dumps(fields))
 
     def make(self) -> Path:
         known: list[Tree] = []
@@ -293,9 +308,11 @@ class Project:
         trays = {"type": "array", "items": {}, "x-kubernetes-patch-merge-key": "slot",
                  "x-kubernetes-patch-strategy": "merge"}
         schema = {"definitions": {"Oven": {
-            "x-kubernetes-group-version-kind": [{"group": "example.com", "version": "v1", "kind": "Oven"}],
+            "x-kubernetes-group-version-kind": [{"group": "example.com", "version": "v1",
+                                                 "kind": "Oven"}],
             "properties": {"spec": {"properties": {"trays": trays}}}}}}
-        own = self.maybe(0.1, sortOptions={"order": "fifo"}, openapi={"path": "api.json"}, buildMetadata=self.some(
+        own = self.maybe(0.1, sortOptions={"order": "fifo"}, openapi={"path": "api.json"},
+                         buildMetadata=self.some(
             ["originAnnotations", "transformerAnnotations", "managedByLabel"], 1))
         self.layer("top", bases, known, own)
         (self.root / "top" / "api.json").write_text(json.dumps(schema))

@@ -18,7 +18,8 @@ def free_ports(count: int) -> list[int]:
         probes = [stack.enter_context(socket.socket()) for _ in range(count)]
         for probe in probes:
             probe.bind(("127.0.0.1", 0))
-        return [probe.getsockname()[1] for probe in probes]
+        ports = [probe.getsockname()[1] for probe in probes]
+    return ports
 
 
 def main() -> int:
@@ -61,7 +62,8 @@ def main() -> int:
             if time.monotonic() > deadline or any(s.poll() is not None for s in servers):
                 sys.exit("the API server did not start:\n" + (folder / "log").read_text()[-4000:])
             time.sleep(0.5)
-        return subprocess.run(sys.argv[1:], env=env).returncode
+        status = subprocess.run(sys.argv[1:], env=env).returncode
+    return status
 
 
 if __name__ == "__main__":
