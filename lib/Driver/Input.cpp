@@ -1,6 +1,7 @@
 //===- Input.cpp - From the inputs of a command line to a build -----------===//
 
 #include "Input.h"
+#include "tony/Build/Kustomize.h"
 #include "tony/Link/Record.h"
 
 #include "llvm/Support/Path.h"
@@ -54,6 +55,13 @@ Input tony::readInput(Session &S) {
   if (S.Opts.Job == Verb::None && Path == Named)
     return readAnyFile(S, Path);
   const SourceFile &File = S.Files.openArgument(S.Main, Path);
+  if (isKustomizationName(Path) &&
+      !(File.Text.contains("build") && hasBuildKey(S.Run.World, Path))) {
+    SmallVector<Node> Documents;
+    S.Files.reader(S.Main).read(File, FormatChoice::exactly(Format::YAML),
+                                Documents);
+    return {&File, {Documents.empty() ? Node() : Documents[0]}};
+  }
   return {
       &File,
       {S.Files.reader(S.Main).readOne(File, FormatChoice::forProgram(Path))}};
