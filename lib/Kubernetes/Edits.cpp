@@ -38,7 +38,8 @@ static Node setNamespace(Machine &M, const Edit &E, Node Object) {
     return E.OnlyUnset && !scalarText(A, Old).empty() ? Old : E.Value;
   };
   Object = rememberIdentity(A, Object);
-  if (!hasNoNamespace(Type, E.Rules))
+  if (!hasNoNamespace(Type, E.Rules) &&
+      !llvm::is_contained(E.ClusterTypes, Type))
     Object = withMetadata(A, Object, "namespace",
                           Set(Object.lookup("metadata").lookup("namespace")));
 
@@ -63,7 +64,7 @@ static Node setNamespace(Machine &M, const Edit &E, Node Object) {
         (Spec.Path == "metadata/name" &&
          !(Type.Group.empty() && Type.Version == "v1")) ||
         (IsBinding && !Spec.Type.Kind.empty() &&
-         (Spec.Path == "subjects" || Spec.Path == "subjects/namespace")))
+         Spec.Path == "subjects/namespace"))
       continue;
     // A local API service names no service, and must not be given half of one.
     bool Creates =
@@ -289,11 +290,11 @@ static Edit readLabels(const Settings &From, Node Item,
                   "pairs includeSelectors includeTemplates fields");
   FieldSpecs Fields = readFieldSpecs(Entry, "fields");
   bool InTemplates = Entry.flag("includeTemplates");
-  addFieldSpecs(Fields, Known.fields(FieldUse::Labels));
+  addFieldSpecs(Fields, Known.fields(FieldUse::Labels, Rules));
   if (Entry.flag("includeSelectors"))
-    addFieldSpecs(Fields, Known.fields(FieldUse::CommonLabels));
+    addFieldSpecs(Fields, Known.fields(FieldUse::CommonLabels, Rules));
   else if (InTemplates)
-    addFieldSpecs(Fields, Known.fields(FieldUse::TemplateLabels));
+    addFieldSpecs(Fields, Known.fields(FieldUse::TemplateLabels, Rules));
   else
     addFieldSpecs(Fields, {{{}, "metadata/labels", true}});
   return {Edit::Labels, Rules, Entry.pairs("pairs"), std::move(Fields)};
@@ -306,7 +307,7 @@ std::vector<Edit> k8s::readEdits(const Settings &From,
     // kustomize counts an edit for `commonLabels` whenever there are `labels`.
     if (!Value.empty() ||
         (What == Edit::Labels && !From.list("labels").empty()))
-      Edits.push_back({What, Rules, Value, Known.fields(Use)});
+      Edits.push_back({What, Rules, Value, Known.fields(Use, Rules)});
   };
   Add(Edit::Namespace, From.string("namespace"), FieldUse::Namespace);
   Add(Edit::Prefix, From.string("namePrefix"), FieldUse::Prefix);
@@ -317,11 +318,11 @@ std::vector<Edit> k8s::readEdits(const Settings &From,
   Add(Edit::Annotations, From.pairs("commonAnnotations"),
       FieldUse::Annotations);
   for (Node Item : From.list("replicas"))
-    Edits.push_back(
-        readReplicas(From, Item, Rules, Known.fields(FieldUse::Replicas)));
+    Edits.push_back(readReplicas(From, Item, Rules,
+                                 Known.fields(FieldUse::Replicas, Rules)));
   for (StringRef Key : {"images", "imageTags"})
     for (Node Item : From.list(Key))
       Edits.push_back(
-          readImage(From, Item, Rules, Known.fields(FieldUse::Images)));
+          readImage(From, Item, Rules, Known.fields(FieldUse::Images, Rules)));
   return Edits;
 }

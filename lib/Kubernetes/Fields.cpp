@@ -20,16 +20,21 @@ FieldSpecs k8s::readFieldSpecs(const Settings &From, StringRef Key) {
   return Specs;
 }
 
+static void requireAgreement(const FieldSpec &Old, const FieldSpec &New) {
+  if (Old.Creates != New.Creates)
+    fail(New.Loc ? New.Loc : Old.Loc,
+         "another field spec has the path '" + New.Path +
+             "', and the two conflict in 'create'");
+}
+
 static void addFieldSpec(FieldSpecs &Specs, const FieldSpec &New) {
   auto Old = llvm::find_if(Specs, [&](const FieldSpec &Spec) {
     return Spec.Type.matches(New.Type) && Spec.Path == New.Path;
   });
   if (Old == Specs.end())
     Specs.push_back(New);
-  else if (Old->Creates != New.Creates)
-    fail(New.Loc ? New.Loc : Old->Loc,
-         "another field spec has the path '" + New.Path +
-             "', and the two conflict in 'create'");
+  else
+    requireAgreement(*Old, New);
 }
 
 void k8s::addFieldSpecs(FieldSpecs &Specs, const FieldSpecs &More) {
@@ -58,7 +63,7 @@ void Configuration::teach(Arena &A, Node Tree) {
       Taught.emplace_back(FieldUse(Use), std::move(Spec));
     // A conflict is an error even if no edit uses the fields.
     if (!Specs.empty())
-      fields(FieldUse(Use));
+      fields(FieldUse(Use), Dialect::Kustomize);
   }
   for (Node Item : File.list("nameReference")) {
     Settings Target = File.nested(Item, "an entry of 'nameReference'",
@@ -74,11 +79,23 @@ void Configuration::teach(const Configuration &Other) {
   llvm::append_range(TaughtReferences, Other.TaughtReferences);
 }
 
-FieldSpecs Configuration::fields(FieldUse Use) const {
+FieldSpecs Configuration::fields(FieldUse Use, Dialect Rules) const {
   FieldSpecs Specs = builtInFields(Use);
-  for (const auto &[For, Spec] : Taught)
-    if (For == Use)
-      addFieldSpec(Specs, Spec);
+  for (const auto &Lesson : Taught) {
+    const FieldSpec &New = Lesson.second;
+    if (Lesson.first != Use)
+      continue;
+    auto Wider = llvm::find_if(Specs, [&](const FieldSpec &Old) {
+      return Old.Path == New.Path && New.Type.matches(Old.Type);
+    });
+    if (Wider == Specs.end()) {
+      addFieldSpec(Specs, New);
+      continue;
+    }
+    requireAgreement(*Wider, New);
+    if (Rules == Dialect::Kustomize)
+      *Wider = New;
+  }
   return Specs;
 }
 

@@ -11,6 +11,8 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SHA256.h"
 
+#include <cmath>
+
 using namespace tony;
 using namespace tony::k8s;
 
@@ -38,6 +40,10 @@ static void appendJSON(std::string &Out, Node N) {
   checkStack();
   if (N.isString())
     return appendString(Out, N.getString());
+  // Go writes a whole float with no fraction.
+  if (N.isFloat() && std::fabs(N.getFloat()) < 1e18 &&
+      N.getFloat() == std::trunc(N.getFloat()))
+    N = Node::integer(int64_t(N.getFloat()));
   if (!N.isContainer()) {
     Out += StringRef(writeToString(N.bare(), {Format::JSON})).rtrim();
     return;

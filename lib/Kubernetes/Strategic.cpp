@@ -13,6 +13,7 @@
 
 #include "tony/IR/NodeUtils.h"
 #include "tony/Kubernetes/Kinds.h"
+#include "tony/Kubernetes/Settings.h"
 #include "tony/Parse/Spelling.h"
 #include "tony/VM/DataOps.h"
 
@@ -115,7 +116,8 @@ Node Merger::mergeScalar(Node Old, Node Patch) {
   if (!AsKustomize || Patch.isString() || !Old.isString())
     return Patch;
   bool WasQuoted = IsRespelled || Old.has(Node::Data)
-                       ? !isStringInYAML(Old.getString())
+                       ? !isStringInYAML(Old.getString()) ||
+                             readBoolean(Old.with(Node::Plain)).has_value()
                        : !Old.has(Node::Plain);
   if (!WasQuoted)
     return Patch;
@@ -290,7 +292,7 @@ Node Merger::mergeKeyed(Node Old, ArrayRef<Node> Patch, const Shape &Known) {
     }
     Pairing *P = IsKeyless ? nullptr : Find(Key);
     if (P && !P->Old.isAbsent()) {
-      if (AsKustomize && P->Key == Key) {
+      if (AsKustomize && (P->Key == Key || Key.back().empty())) {
         warnOfLoss(P->Old.loc(), "a later element has the same key, so a patch "
                                  "makes kustomize drop this one");
         P->KeepsOld = true;
@@ -300,7 +302,8 @@ Node Merger::mergeKeyed(Node Old, ArrayRef<Node> Patch, const Shape &Known) {
     } else if (P && P->Key != Key && AsKustomize) {
       warnOfLoss(P->Patch.loc(), "only one side names '" + Known.Keys[1] +
                                      "', so kustomize ignores this element");
-      P->KeepsOld = true;
+      for (size_t Other : ByFirstKey[Key[0]])
+        Pairs[Other].KeepsOld |= mayBeOne(Pairs[Other].Key, Key);
       P->Key = Key;
     }
     P = P ? P : Add(Key);

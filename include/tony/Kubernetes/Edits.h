@@ -35,6 +35,8 @@ struct Edit {
   SubjectChoice Subjects = NamedDefault;
   /// Only a namespace that is not set is changed.
   bool OnlyUnset = false;
+  /// Types that have no namespace, beside the built-in ones.
+  std::vector<TypeName> ClusterTypes;
 
   /// In kustomize's dialect, the copies of a label or an annotation that this
   /// adds are *twins*: each has the same number as its Capture attachment.

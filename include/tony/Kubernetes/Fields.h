@@ -54,7 +54,9 @@ public:
   void teach(Arena &A, Node Tree);
   void teach(const Configuration &Other);
 
-  FieldSpecs fields(FieldUse Use) const;
+  /// In kustomize's dialect, a taught spec takes the place of one for more
+  /// types that has its path.
+  FieldSpecs fields(FieldUse Use, Dialect Rules) const;
   std::vector<Reference> references(Dialect Rules) const;
 
   /// What teach() has been given.

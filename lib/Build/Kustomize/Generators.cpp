@@ -15,7 +15,8 @@ using namespace tony::kustomize;
 /// Adds a pair, whose key has the position of the entry that gave it.
 static void addPair(ObjectBuilder &Pairs, StringRef Key, StringRef Value,
                     SourceLoc Loc) {
-  if (!Pairs.insert(Node::string(Key, Loc), Node::string(Value, Loc)))
+  if (!Pairs.insert(Node::string(Key, Loc),
+                    Node::string(Value, Loc, Node::Data)))
     fail(Loc, "this generator has the key '" + Key + "' already");
 }
 

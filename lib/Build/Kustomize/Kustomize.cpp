@@ -79,6 +79,9 @@ static constexpr StringRef Fields =
 Settings Gatherer::readKustomization(const Location &File) {
   std::vector<Node> Documents = Files.read(File);
   Node Tree = Documents.empty() ? Node() : withoutTags(A, Documents[0]);
+  if (Documents.size() > 1 && !k8s::isNothing(Documents[1]))
+    warn(M.Warnings, Documents[1].loc(),
+         "a kustomization is one document, so kustomize ignores this one");
   Settings Given(A, Tree, Settings::Kustomization, "a kustomization", Fields);
   if (!Tree.isObject() || llvm::all_of(Tree.entries(), [](Entry E) {
         return E.Value.isNull() || (E.Value.isString() && E.Value.empty()) ||

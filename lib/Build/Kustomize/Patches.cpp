@@ -6,6 +6,7 @@
 #include "tony/Diff/JSONPatch.h"
 #include "tony/IR/NodeUtils.h"
 #include "tony/Kubernetes/Strategic.h"
+#include "tony/Parse/Reader.h"
 #include "tony/VM/DataOps.h"
 
 using namespace tony;
@@ -180,6 +181,14 @@ static std::vector<Node> readPatch(Layer &L, const Settings &Given,
   std::vector<Node> Documents =
       Path.empty() ? L.Files.readInline(Text) : L.Files.read(L.Folder, Path);
   llvm::erase_if(Documents, k8s::isNothing);
+  if (Documents.empty() || !Documents[0].isArray())
+    return Documents;
+  const SourceFile *File = L.M.Run.Sources.fileOf(Documents[0].loc());
+  StringRef Whole = Path.empty() || !File ? Text.getString() : File->Text;
+  if (startsWith(Whole, "[") &&
+      tryReadJSONValue(L.M.Memory, Whole, L.M.Run.Max).isAbsent())
+    fail(Documents[0].loc(), "a patch that starts with '[' must be JSON; quote "
+                             "its strings, or write it as a list with '-'");
   return Documents;
 }
 

@@ -288,7 +288,8 @@ static void replaceInTargets(Loader &Files, Machine &M, const Settings &Target,
 }
 
 static void lowerReplacement(Layer &L, const Settings &Given) {
-  if (Given.has("source") == Given.has("sourceValue") || !Given.has("targets"))
+  if (Given.has("source") == Given.has("sourceValue") ||
+      Given.list("targets").empty())
     fail(Given.Tree.loc(), "a replacement needs 'targets', and one of 'source' "
                            "and 'sourceValue'");
   L.forAll([Given, &Files = L.Files](Machine &M, Objects &All) {

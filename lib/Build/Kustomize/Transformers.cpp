@@ -54,7 +54,25 @@ static void noteTransformer(Layer &L, StringRef Kind, Node Plugin = Node()) {
   });
 }
 
-static void lowerEdit(Layer &L, const Edit &E) {
+/// Returns the types that the `paths` of \p OpenAPI serve, but in no namespace.
+static std::vector<k8s::TypeName> findClusterTypes(Arena &A, Node OpenAPI) {
+  std::vector<k8s::TypeName> Types, Namespaced;
+  if (Node Paths = OpenAPI.lookup("paths"); Paths.isObject())
+    for (Entry Path : Paths.entries())
+      if (Node Type = Path.Value.lookup("get").lookup(
+              "x-kubernetes-group-version-kind");
+          Type.isObject())
+        (Path.name().contains("namespaces/{namespace}") ? Namespaced : Types)
+            .push_back(Settings(A, Type, Settings::Plugin, "", "").type());
+  llvm::erase_if(Types, [&](const k8s::TypeName &Type) {
+    return llvm::is_contained(Namespaced, Type);
+  });
+  return Types;
+}
+
+static void lowerEdit(Layer &L, Edit E) {
+  if (E.What == Edit::Namespace)
+    E.ClusterTypes = findClusterTypes(L.M.Memory, L.Run.OpenAPI);
   if (E.What == Edit::Replicas)
     L.forAll([E](Machine &M, Objects &All) {
       if (llvm::none_of(All, [&](const Document &D) {

@@ -49,7 +49,10 @@ void kustomize::bindVariables(Arena &A, const Settings &Kustomization,
 /// Follows a path such as `spec.ports[0].port` or `data[app.ini]`.
 static Node lookUpField(Arena &A, Node N, StringRef Path) {
   while (!Path.empty()) {
-    StringRef Step = Path.take_front(Path.find_first_of(".["));
+    size_t End = Path.find_first_of(".[");
+    while (End != StringRef::npos && End && Path[End - 1] == '\\')
+      End = Path.find_first_of(".[", End + 1);
+    StringRef Step = Path.take_front(End);
     if (Path.consume_front("[")) {
       std::tie(Step, Path) = Path.split(']');
       Step = Step.trim("'\"");
@@ -66,7 +69,9 @@ static Node lookUpField(Arena &A, Node N, StringRef Path) {
       });
       N = Found == N.elements().end() ? Node::absent() : *Found;
     } else {
-      N = N.lookup(Step);
+      std::string Key = Step.str();
+      llvm::erase_if(Key, [](char C) { return C == '\\'; });
+      N = N.lookup(Key);
     }
   }
   return N;
@@ -118,9 +123,12 @@ void kustomize::expandVariables(Machine &M, ArrayRef<Node> Variables,
     Node Path = Variable.section("fieldref", "fieldPath").string("fieldPath");
     Node Value = lookUpField(A, Holder->second,
                              Path.empty() ? "metadata.name" : Path.getString());
-    if (k8s::isNothing(Value))
+    if (Value.isNull())
+      Value = Node::string("null", Value.loc());
+    if (Value.isAbsent())
       fail(Path.loc(), "the object has nothing at this path");
-    if (!Values.try_emplace(Name, Value).second)
+    if (!Values.try_emplace(Name, Value.isNumber() ? Value.bare() : Value)
+             .second)
       fail(Variable.get("name").loc(),
            "the variable '" + Name + "' is declared more than once");
   }
@@ -136,7 +144,7 @@ void kustomize::expandVariables(Machine &M, ArrayRef<Node> Variables,
       return expand(A, Child, Values);
     });
   };
-  k8s::FieldSpecs Fields = Known.fields(k8s::FieldUse::Variables);
+  k8s::FieldSpecs Fields = Known.fields(k8s::FieldUse::Variables, Rules);
   for (Node &Object : All) {
     k8s::TypeName Type = k8s::identityOf(A, Object).Type;
     for (const k8s::FieldSpec &Spec : Fields)
