@@ -111,7 +111,11 @@ static constexpr KindRow Kinds[] = {
     {"VolumeAttachment", Storage, Cluster, Both},
     {"VolumeAttributesClass", Storage, Cluster},
 };
-static_assert(std::ranges::is_sorted(Kinds, {}, &KindRow::Kind));
+
+static constexpr bool comesBefore(const KindRow &Left, const KindRow &Right) {
+  return Left.Kind < Right.Kind;
+}
+static_assert(std::is_sorted(std::begin(Kinds), std::end(Kinds), comesBefore));
 
 /// Only the fields that lead to a list which merges are here.
 static constexpr FieldRow Fields[] = {
@@ -184,8 +188,9 @@ static constexpr FieldRow Fields[] = {
 };
 
 static const KindRow *findKind(const TypeName &Type, Dialect Rules) {
-  for (const KindRow &Row : std::ranges::equal_range(
-           Kinds, std::string_view(Type.Kind), {}, &KindRow::Kind)) {
+  auto Found = std::equal_range(std::begin(Kinds), std::end(Kinds),
+                                KindRow{Type.Kind}, comesBefore);
+  for (const KindRow &Row : llvm::make_range(Found)) {
     if (Row.Group != Type.Group)
       continue;
     if (Rules == Dialect::Kubernetes)

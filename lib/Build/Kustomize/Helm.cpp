@@ -83,7 +83,7 @@ static void addValues(Layer &L, const Settings &Chart, Command &C) {
     // The chart's own values stand in for a file that is not named.
     if (!File.empty())
       AddFile(File);
-    else if (auto Local = llvm::find_if(
+    else if (const auto *Local = llvm::find_if(
                  ArrayRef<std::string>(C.Arguments).drop_front(),
                  [](StringRef Word) { return startsWith(Word, "/"); });
              Local != C.Arguments.data() + C.Arguments.size())
