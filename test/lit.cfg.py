@@ -24,7 +24,8 @@ config.environment.update(PATH=path, TZ="UTC", PYTHONDONTWRITEBYTECODE="1",
                           AWS_EC2_METADATA_DISABLED="true")
 
 for feature, program in [("tofu", "tofu"), ("seaweedfs", "weed"), ("helm", "helm"),
-                         ("kustomize", "kustomize"), ("moto", "moto_server"), ("aws", "aws")]:
+                         ("kustomize", "kustomize"), ("moto", "moto_server"), ("aws", "aws"),
+                         ("kube-apiserver", "kube-apiserver")]:
     if shutil.which(program, path=path):
         config.available_features.add(feature)
 if config.tony_sanitize:

@@ -1,6 +1,7 @@
 //===- Build.cpp - A build, in its folder ---------------------------------===//
 
 #include "tony/Build/Build.h"
+#include "tony/Build/Kustomize.h"
 #include "tony/VM/Effects.h"
 
 using namespace tony;
@@ -23,4 +24,13 @@ Build::Build(BuildContext &Context, CompiledBuild Code, StringRef Root)
 
 std::string Build::resolve(StringRef Path) const {
   return pathFromRoot(Root, Path);
+}
+
+Node tony::readBuildFile(Machine &M, FileCache &Files, const SourceFile &File) {
+  if (!isKustomizationName(File.Name) ||
+      (File.Text.contains("build") && hasBuildKey(M.Run.World, File.Name)))
+    return Files.reader(M).readOne(File, FormatChoice::forProgram(File.Name));
+  SmallVector<Node> Documents;
+  Files.reader(M).read(File, FormatChoice::exactly(Format::YAML), Documents);
+  return Documents.empty() ? Node() : Documents[0];
 }

@@ -4,9 +4,11 @@
 #include "Helm.h"
 #include "Includes.h"
 #include "tony/Build/CompiledBuild.h"
+#include "tony/Build/Kustomize.h"
 #include "tony/IR/Lint.h"
 #include "tony/IR/NodeBuilder.h"
 #include "tony/IR/NodeUtils.h"
+#include "tony/Kubernetes/Operators.h"
 #include "tony/Link/Reachability.h"
 #include "tony/Link/Record.h"
 #include "tony/Lower/Edit.h"
@@ -95,6 +97,8 @@ CompiledEdit tony::compileEdit(Machine &M, Node Written) {
   }
   Body.set("lifted", makeArray(M.Memory, Lifted));
   if (!Patch.isAbsent()) {
+    if (k8s::usesOperators(Patch))
+      Body.set("kubernetes", Node::boolean(true));
     if (M.Run.Optimize)
       Body.set("guards", findGuards(M.Memory, Body.find("match")->Value));
     if (M.Run.Explains)
@@ -127,13 +131,23 @@ static Node compilePatch(Machine &M, Node Written) {
     Body.set("file", lowerLive(M, File));
     return Body.finish(M.Memory, Written.loc());
   }
+  if (Node Named = k8s::choosingByName(M.Memory, Patch);
+      Match.isAbsent() && !Named.isAbsent()) {
+    Match = Node::null(Written.loc());
+    Patch = Named;
+  }
   if (!File.isAbsent() || Match.isAbsent() || Patch.isAbsent())
     fail(Written.loc(),
          Twine("a patch entry is either 'match' with 'patch', or 'file'") +
              (File.isAbsent() && Match.isAbsent()
                   ? "; 'match: null' matches every document"
                   : ""));
-  return compileEditOrWait(M, Written, "patch");
+  return compileEditOrWait(M,
+                           makeObject(M.Memory,
+                                      {{Node::string("match"), Match},
+                                       {Node::string("patch"), Patch}},
+                                      Written.loc()),
+                           "patch");
 }
 
 /// Whether \p Condition, which is compiled, may read a name that \p Written
@@ -276,18 +290,31 @@ bool tony::isBuildFile(Node Document) {
 std::string tony::findBuildFile(Host &World, StringRef Input) {
   if (Input == "-" || World.status(Input).Kind != FileKind::Folder)
     return Input.str();
+  std::string Kustomization = findKustomization(World, Input);
   for (StringRef Name : BuildFileNames) {
     llvm::SmallString<64> Path(Input == "." || Input == "./" ? "" : Input);
     llvm::sys::path::append(Path, Name);
-    if (World.status(Path).Kind != FileKind::Missing)
+    if (World.status(Path).Kind != FileKind::Missing &&
+        (Kustomization.empty() || hasBuildKey(World, Path)))
       return Path.str().str();
   }
+  if (!Kustomization.empty())
+    return Kustomization;
   fail("the folder '" + Input +
-       "' has no build.tony, build.yaml or build.json");
+       "' has no build.tony, build.yaml or build.json, and no "
+       "kustomization.yaml");
 }
 
 CompiledBuild tony::compileBuild(Machine &M, const SourceFile &File,
                                  Node Document) {
+  if (!isBuildFile(Document) && isKustomizationName(File.Name)) {
+    // It is written for another tool, so few guesses at its intent would be
+    // right.
+    int64_t Kept =
+        1 << int(Lint::DuplicateObject) | 1 << int(Lint::RepeatedOption);
+    return {withField(M.Memory, compileKustomization(M, File).Tree, "lints",
+                      Node::integer(~Kept))};
+  }
   if (!isBuildFile(Document))
     fail(Document.isAbsent() ? File.Start : Document.loc(),
          "a build file needs a top-level 'build' key");

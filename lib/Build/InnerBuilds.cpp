@@ -5,6 +5,7 @@
 #include "Checks.h"
 #include "EntryValues.h"
 #include "tony/Build/Environment.h"
+#include "tony/Build/Kustomize.h"
 #include "tony/IR/Lint.h"
 #include "tony/IR/Locating.h"
 #include "tony/IR/NodeBuilder.h"
@@ -41,8 +42,7 @@ static std::shared_ptr<Build> compileInnerBuild(Machine &M,
     return Known;
   Attempt Compiling = attempt(M, Restraint::None, [&] {
     const SourceFile &File = Context.Files.open(M, Path, Shown);
-    Node Written =
-        Context.Files.reader(M).readOne(File, FormatChoice::forProgram(Path));
+    Node Written = readBuildFile(M, Context.Files, File);
     Known = std::make_shared<Build>(Context, compileBuild(M, File, Written),
                                     path::parent_path(Path));
   });
@@ -128,7 +128,7 @@ run(Machine &M, Build &Inner, EnvironmentLayers &Layers, const BuildUse &Use) {
                 nullptr, &Use);
   std::vector<Document> Documents = readSources(M, Linked);
   Layers.warnOfUnusedNames(&Linked, Documents);
-  addLintSteps(Linked);
+  addFinishingSteps(Linked);
   if (!Linked.Rules.empty())
     Linked.Steps.push_back(makeRuleStep(Linked, {}));
   runSteps(M, Inner.Context.Threads, Linked.Steps, Documents);
@@ -147,8 +147,11 @@ void tony::runInnerBuild(Machine &M, const LinkedBuild &Outer,
     Build &Inner = loadInnerBuild(M, Outer.Of, Source.Place);
     Policy.LintsOff = Inner.Code.lintsOff();
     llvm::append_range(M.Warnings, Inner.Warnings);
-    BuildUse Use{Inner, &Outer.Use, Entry, Outer.Use.Entries};
+    BuildUse Use{Inner, &Outer.Use, Entry, Outer.Use.All};
     refuseCycle(M, Use);
+    if (isKustomization(Inner.Code) && (!Profiles.empty() || !Layer.isAbsent()))
+      fail(Entry, "a kustomization has no environment, so it takes no "
+                  "'profile' or 'env'");
     EnvironmentLayers Layers(M, Inner, Profiles, Layer);
     if (!DryRun) {
       for (const Document &D : run(M, Inner, Layers, Use))
@@ -167,7 +170,7 @@ void tony::runInnerBuild(Machine &M, const LinkedBuild &Outer,
 
   const SourceFile *OuterFile = M.Run.Sources.fileOf(Entry.Loc);
   auto Explain = [&](Diagnostic &D) {
-    if (!OuterFile || !OuterFile->contains(D.Range.Loc) || !D.Notes.empty())
+    if (OuterFile && (!OuterFile->contains(D.Range.Loc) || !D.Notes.empty()))
       D.note(Entry, "in the build that this source uses");
   };
   llvm::erase_if(Run.Warnings,

@@ -84,10 +84,14 @@ LinkedEdit Linker::linkEdit(CompiledEdit Code, const EntryValues &Values) {
         lint(M.Warnings, Lint::ForeignSyntax, Name.loc(),
              "this is another tool's way to name '" + Name.getString() +
                  "', so it stays as text; write '$[" + Name.getString() + "]'");
-  return {Code, Code.match(),
+  bool IsForKubernetes = Code.isForKubernetes();
+  Linked.Use.All.RenamesObjects |= IsForKubernetes;
+  return {Code,
+          Code.match(),
           Code.patch().isAbsent() ? Code.require() : Code.patch(),
           evaluateLifted(M, Code.lifted(), Values.place()),
-          Values.names().Outer ? &Values.names() : nullptr};
+          Values.names().Outer ? &Values.names() : nullptr,
+          IsForKubernetes};
 }
 
 /// What a marker or a tag gives is data, so no operator in it could run.
@@ -103,7 +107,7 @@ Node Linker::evaluateEntries(Node Waiting, const Listing &In) {
 /// A few files that each name the next one twice, or a few lists under `each`,
 /// would stand for millions of entries, so the total has a limit.
 void Linker::count(size_t More, SourceRange Range) {
-  Linked.Use.Entries += More;
+  Linked.Use.All.Entries += More;
   if (isOverLimit())
     fail(Range, "the build has more than " + Twine(M.Run.Max.Elements / 100) +
                     " entries, a hundredth of -max-elements");
@@ -235,6 +239,6 @@ LinkedBuild tony::linkBuild(Machine &M, Build &B, Scope &Environment,
                     : BuildUse{B,
                                nullptr,
                                {},
-                               *M.Memory.create<size_t>(size_t(0))})
+                               *M.Memory.create<BuildUse::Totals>()})
       .link();
 }

@@ -38,7 +38,7 @@ private:
   Node evaluateEntries(Node Waiting, const Listing &In);
   void count(size_t More, SourceRange Range);
   bool isOverLimit() const {
-    return Linked.Use.Entries > M.Run.Max.Elements / 100;
+    return Linked.Use.All.Entries > M.Run.Max.Elements / 100;
   }
   bool holds(CompiledEntry Entry, const Listing &In);
   void repeat(CompiledEntry Entry, Node Body, ArrayRef<tony::Entry> Each,

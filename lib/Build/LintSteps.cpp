@@ -1,5 +1,6 @@
 //===- LintSteps.cpp - The lints of finished documents --------------------===//
 
+#include "tony/Build/Kustomize.h"
 #include "tony/Build/LinkedBuild.h"
 #include "tony/IR/Lint.h"
 #include "tony/IR/NodeUtils.h"
@@ -88,6 +89,10 @@ void LintStep::finish(Machine &M) {
   }
 }
 
-void tony::addLintSteps(LinkedBuild &Linked) {
+void tony::addFinishingSteps(LinkedBuild &Linked) {
+  // A kustomization has settled its names by now.
+  if (!Linked.Use.Outer && Linked.Use.All.RenamesObjects &&
+      !isKustomization(Linked.Of.Code))
+    Linked.Steps.push_back(makeNamingStep());
   Linked.Steps.push_back(std::make_shared<LintStep>(!Linked.Use.Outer));
 }

@@ -2,6 +2,7 @@
 
 #include "BuildSteps.h"
 #include "EntryValues.h"
+#include "tony/Kubernetes/Operators.h"
 #include "tony/Lower/PatchIndex.h"
 #include "tony/VM/Attempt.h"
 #include "tony/VM/Bytecode.h"
@@ -26,6 +27,7 @@ private:
   PatchIndex Index;
   bool WarnsUnmatched;
   std::vector<std::atomic<bool>> Matched;
+  k8s::NameLedger Ledger;
 };
 
 } // namespace
@@ -59,14 +61,20 @@ static Node keepFileName(Arena &A, Node Old, Node New) {
 /// The markers of the patch see \p Names.
 static std::optional<Node> applyPatch(Machine &M, const LinkedEdit &Patch,
                                       Node Before, Scope &Home,
-                                      const Scope *Names) {
+                                      const Scope *Names,
+                                      k8s::NameLedger &Ledger, size_t Index) {
   Node Value;
   try {
     if (!M.edit(Patch.Match, Before, Patch.Lifted, Home, Names).getBool())
       return std::nullopt;
-    Value =
-        keepFileName(M.Memory, Before,
-                     M.edit(Patch.Action, Before, Patch.Lifted, Home, Names));
+    auto Run = [&] {
+      return M.edit(Patch.Action, Before, Patch.Lifted, Home, Names);
+    };
+    // An object's earlier names are an attachment, which any patch must keep.
+    Value = keepFileName(M.Memory, Before,
+                         Patch.IsForKubernetes || Before.has(Node::Boxed)
+                             ? Ledger.run(M, Index, Before, Run)
+                             : Run());
     if (Value.hasTag() && Value.tag() != Before.tag())
       Value = expandFileName(M, Value, Names ? *Names : Home);
   } catch (Failure &Error) {
@@ -96,7 +104,7 @@ void PatchStep::apply(Machine &M, Document &D, size_t) {
   for (size_t I = 0;
        !Value.isAbsent() && (I = Index.next(Value, I)) < Patches.size(); ++I) {
     std::optional<Node> After =
-        applyPatch(M, Patches[I], Value, Home, Patches[I].Names);
+        applyPatch(M, Patches[I], Value, Home, Patches[I].Names, Ledger, I);
     Value = After.value_or(Value);
     if (After && !Matched[I].load(std::memory_order_relaxed))
       Matched[I] = true;
@@ -105,6 +113,7 @@ void PatchStep::apply(Machine &M, Document &D, size_t) {
 }
 
 void PatchStep::finish(Machine &M) {
+  Ledger.check(M);
   for (size_t I = 0; WarnsUnmatched && I != Matched.size(); ++I)
     if (!Matched[I])
       warnOfUnmatched(M, Patches[I]);
@@ -138,6 +147,7 @@ void ReadingPatchStep::apply(Machine &M, std::vector<Document> &Documents) {
   for (const LinkedEdit &Patch : Patches) {
     SmallVector<std::pair<size_t, Node>> Changes;
     Checkpoint Errors(M);
+    k8s::NameLedger Ledger;
     Scope *Names = nullptr;
     for (size_t I = 0; I != Documents.size(); ++I) {
       Document &D = Documents[I];
@@ -150,11 +160,12 @@ void ReadingPatchStep::apply(Machine &M, std::vector<Document> &Documents) {
       }
       Errors.run([&] {
         if (std::optional<Node> After =
-                applyPatch(M, Patch, D.Value, D.home(M), Names))
+                applyPatch(M, Patch, D.Value, D.home(M), Names, Ledger, 0))
           Changes.emplace_back(I, *After);
       });
     }
     Errors.pass();
+    Ledger.check(M);
     if (WarnsUnmatched && Changes.empty())
       warnOfUnmatched(M, Patch);
     for (auto [I, After] : Changes)

@@ -2,6 +2,7 @@
 
 #include "BuildFiles.h"
 #include "InnerBuilds.h"
+#include "tony/Build/Kustomize.h"
 #include "tony/Link/Record.h"
 
 #include "llvm/Support/Path.h"
@@ -99,7 +100,9 @@ static void readAheadOnce(Build &B, std::set<const Build *> &Begun) {
   checkStack();
   if (!Begun.insert(&B).second)
     return;
-  if (!B.Code.isPlain())
+  if (isKustomization(B.Code))
+    readKustomizationAhead(B);
+  else if (!B.Code.isPlain())
     readConstantPaths(B, Begun);
   Arena &A = B.Context.Main.Memory;
   B.Code.setStoredFiles(

@@ -6,6 +6,7 @@
 #include "EntryValues.h"
 #include "Helm.h"
 #include "InnerBuilds.h"
+#include "tony/Build/Kustomize.h"
 #include "tony/IR/Locating.h"
 #include "tony/Link/Record.h"
 #include "tony/Lower/Eval.h"
@@ -13,6 +14,8 @@
 #include "tony/VM/Effects.h"
 #include "tony/VM/History.h"
 #include "tony/VM/Merge.h"
+
+#include "llvm/Support/Path.h"
 
 using namespace tony;
 
@@ -250,15 +253,47 @@ std::vector<Document> SourceReader::readAll() {
   return Documents;
 }
 
+/// A resource that is a build is run as if a source named it.
+static std::vector<Node> readKustomization(Machine &M,
+                                           const LinkedBuild &Linked) {
+  Build &B = Linked.Of;
+  Linked.Use.All.RenamesObjects = true;
+  auto RunBuild = [&](StringRef Path) {
+    Host &World = M.Run.World;
+    StringRef Named = M.Memory.save(joinPath(
+        relativePath(World.realPath(B.Root),
+                     World.realPath(llvm::sys::path::parent_path(Path))),
+        llvm::sys::path::filename(Path)));
+    std::vector<Document> Documents;
+    runInnerBuild(M, Linked,
+                  {.Kind = LinkedSource::Inner,
+                   .Place = {Named, Named, {}},
+                   .Names = &Linked.Environment},
+                  nullptr, Documents);
+    std::vector<Node> Values;
+    Values.reserve(Documents.size());
+    for (const Document &D : Documents)
+      Values.push_back(D.Value);
+    return Values;
+  };
+  return runKustomization(
+      M, B, Linked.Use.Outer ? FinalNames::LeaveOpen : FinalNames::Settle,
+      RunBuild);
+}
+
 std::vector<Document> tony::readSources(Machine &M, const LinkedBuild &Linked,
                                         Reachability *DryRun) {
   Node Plain = Linked.Of.Code.documents();
-  if (Plain.isAbsent())
+  bool Kustomizes = isKustomization(Linked.Of.Code) && !DryRun;
+  if (Plain.isAbsent() && !Kustomizes)
     return SourceReader(M, Linked, DryRun).readAll();
-  std::vector<Document> Documents;
-  for (Node Value : Plain.elements())
-    Documents.push_back(
-        {.Value = Value, .Start = Value.loc(), .MayHoldMarkers = true});
+  std::vector<Document> Documents =
+      makeDocuments(Kustomizes ? readKustomization(M, Linked)
+                               : std::vector<Node>(Plain.elements().begin(),
+                                                   Plain.elements().end()),
+                    nullptr);
+  for (Document &D : Documents)
+    D.MayHoldMarkers = !Kustomizes;
   enter(M, Linked, Documents);
   return Documents;
 }

@@ -60,9 +60,8 @@ Input tony::readInput(Session &S) {
     requirePath(S.Run, Path, "the build file '" + Path + "'");
   }
   const SourceFile &File = S.Files.openArgument(S.Main, Path);
-  return {
-      &File,
-      {S.Files.reader(S.Main).readOne(File, FormatChoice::forProgram(Path))}};
+
+  return {&File, {readBuildFile(S.Main, S.Files, File)}};
 }
 
 Build tony::compileInput(Session &S, const Input &Read) {

@@ -51,6 +51,7 @@ Session::Session(const Options &Opts, Host &World, const Registry &Entries,
                                                   Opts.Strict},
       Out(Main, Files, Threads, Policy, outputOptionsOf(Opts)) {
   Builds.KeepsComments = Opts.Style.Comments;
+  Builds.Kustomize = Opts.Kustomize;
   Run.Denied = Opts.Denied;
   Run.UseYamlCpp = Opts.UseYamlCpp;
   Run.Optimize = Opts.Optimize;

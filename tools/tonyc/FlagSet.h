@@ -86,6 +86,7 @@ void addStackFlags(FlagSet &Flags);
 void addReviewFlags(FlagSet &Flags, Verb Job);
 /// Refuses the ones of those that do not go with the other flags.
 void checkReviewFlags(FlagSet &Flags);
+void addKustomizeFlags(FlagSet &Flags);
 
 } // namespace tony
 

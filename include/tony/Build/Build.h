@@ -15,6 +15,7 @@
 #define TONY_BUILD_BUILD_H
 
 #include "tony/Build/CompiledBuild.h"
+#include "tony/Build/KustomizeOptions.h"
 #include "tony/Build/Steps.h"
 #include "tony/Link/FileCache.h"
 #include "tony/Link/Workers.h"
@@ -65,6 +66,8 @@ struct BuildContext {
   /// The comments of the sources go to the output.
   bool KeepsComments = false;
 
+  KustomizeOptions Kustomize;
+
   FormatChoice choiceFor(StringRef Path) const {
     FormatChoice Choice =
         FormatChoice::forDocument(Path, InputFormat, DefaultFormat);
@@ -95,6 +98,9 @@ struct Build {
   /// What has been made of its files, by their paths under the root.
   FileTable &Profiles, &PatchFiles, &Folders, &Sources, &Builds;
 };
+
+/// Returns the document of \p File, a build file or a kustomization.
+Node readBuildFile(Machine &M, FileCache &Files, const SourceFile &File);
 
 /// The files in the folder `profiles` of \p B, and their names without
 /// extensions.

@@ -37,6 +37,8 @@ struct CompiledEdit {
   /// when it is linked.
   Node uncompiled() const { return Tree.lookup("uncompiled"); }
   Node message() const { return Tree.lookup("message"); }
+  /// Whether the patch has a `!strategic` or a `!k8s`.
+  bool isForKubernetes() const { return Tree.lookup("kubernetes").isBool(); }
 };
 
 /// An item of `sources:` or `patches:`. An item, or a whole list, that a marker

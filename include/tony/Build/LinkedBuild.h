@@ -35,6 +35,7 @@ struct LinkedEdit {
   Node Lifted;
   /// Set if the entry, or one around it, binds names.
   const Scope *Names = nullptr;
+  bool IsForKubernetes = false;
 };
 
 struct LinkedSource {
@@ -60,8 +61,13 @@ struct BuildUse {
   const BuildUse *Outer = nullptr;
   /// The source that names it.
   SourceRange Entry;
-  /// The entries that all these runs have linked, which has a limit.
-  size_t &Entries;
+  /// What all these runs share.
+  struct Totals {
+    /// The entries that they have linked, which has a limit.
+    size_t Entries = 0;
+    /// One of them changes the names of Kubernetes objects.
+    bool RenamesObjects = false;
+  } & All;
 };
 
 /// What a build's `output:` says.
@@ -103,8 +109,9 @@ LinkedBuild linkBuild(Machine &M, Build &B, Scope &Environment,
 std::vector<Document> readSources(Machine &M, const LinkedBuild &Linked,
                                   Reachability *DryRun = nullptr);
 
-/// Adds the steps that lint finished documents.
-void addLintSteps(LinkedBuild &Linked);
+/// Adds the steps that settle names and lint finished documents. Which are
+/// needed is known only once the sources have been read.
+void addFinishingSteps(LinkedBuild &Linked);
 
 /// Returns the step that fails for each rule of \p Linked that a document
 /// breaks. Its messages call the documents by their file names.

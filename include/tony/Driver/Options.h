@@ -7,6 +7,7 @@
 #ifndef TONY_DRIVER_OPTIONS_H
 #define TONY_DRIVER_OPTIONS_H
 
+#include "tony/Build/KustomizeOptions.h"
 #include "tony/Driver/ReviewOptions.h"
 #include "tony/Driver/StackJobOptions.h"
 #include "tony/Emit/Writer.h"
@@ -106,6 +107,8 @@ struct Options {
   std::optional<std::string> BasePath;
   std::optional<std::string> ListMergeStrategy;
   bool KeepFunctions = false;
+
+  KustomizeOptions Kustomize;
   StackJobOptions StackJob;
 
   // New fields go here, so that a list of initialisers keeps its meaning.

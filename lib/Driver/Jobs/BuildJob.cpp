@@ -36,6 +36,7 @@ static void explain(Session &S, Build &B, Scope &Environment, Explainer &Why) {
                        forceEveryPart(M, *Environment.Environment));
   LinkedBuild Linked = linkBuild(M, B, Environment);
   std::vector<Document> Documents = readSources(M, Linked);
+  addFinishingSteps(Linked);
   runSteps(M, S.Threads, Linked.Steps, Documents);
   FileNamer Names(S.Out.plan(Linked.Output).Naming);
   for (const Document &D : Documents)

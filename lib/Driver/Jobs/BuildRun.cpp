@@ -1,6 +1,7 @@
 //===- BuildRun.cpp - Running a build with the options of a session -------===//
 
 #include "Jobs/BuildRun.h"
+#include "tony/Build/Kustomize.h"
 #include "tony/Build/Variants.h"
 
 #include "llvm/Support/raw_ostream.h"
@@ -12,6 +13,11 @@ using namespace tony;
 
 /// Adds the rules of -verify to \p B.
 static Build &withGivenRules(Session &S, Build &B) {
+  if (isKustomization(B.Code) &&
+      !(S.Opts.Profiles.empty() && S.Opts.Settings.empty() &&
+        S.Opts.Each.empty() && S.Opts.VariantsFile.empty()))
+    throw UsageFailure("a kustomization has no environment, so it takes no -p, "
+                       "-e, -each or -variants");
   SmallVector<StringRef> Paths(S.Opts.MoreVerifyFiles.begin(),
                                S.Opts.MoreVerifyFiles.end());
   if (!S.Opts.VerifyFile.empty())
@@ -42,11 +48,13 @@ std::shared_ptr<Printer> BuildRun::render(Machine &M, ArrayRef<Node> Stacked) {
   LinkedBuild Linked = linkBuild(M, B, linkEnvironment(M, Stacked, B.Root));
   OutputPlan Plan = S.Out.plan(Linked.Output);
   Plan.Style.Comments = S.Builds.KeepsComments;
-  auto Print = std::make_shared<Printer>(std::move(Plan));
   std::vector<Document> Documents = readSources(M, Linked);
+  if (isKustomization(B.Code) && Plan.To == OutputPlan::Folder)
+    nameFilesAsKustomize(M.Memory, Documents);
+  auto Print = std::make_shared<Printer>(std::move(Plan));
   if (&M == &S.Main)
     Layers.warnOfUnusedNames(&Linked, Documents);
-  addLintSteps(Linked);
+  addFinishingSteps(Linked);
   if (!Linked.Rules.empty())
     Linked.Steps.push_back(makeRuleStep(Linked, Print->Plan.Naming));
   Linked.Steps.push_back(Print);
