@@ -103,22 +103,18 @@ CompiledEdit tony::compileEdit(Machine &M, Node Written) {
       Body.set("guards", findGuards(M.Memory, Body.find("match")->Value));
     if (M.Run.Explains)
       Body.set("written", Patch);
-    if (Node Names = findForeignNames(M, Patch); !Names.empty())
+    if (Node Names = lintForeignSyntax(M, Patch); !Names.empty())
       Body.set("foreign", Names);
   }
   return {Body.finish(M.Memory, Written.loc())};
 }
 
 /// An entry that includes a file is left to the linker, which has the root.
-static Node compileEditOrWait(Machine &M, Node Written, StringRef Action) {
-  ObjectBuilder Kept;
-  for (StringRef Key : {StringRef("match"), Action, StringRef("message")})
-    Kept.set(Key, Written.lookup(Key));
-  Node Edit = Kept.finish(M.Memory, Written.loc());
+static Node compileEditOrWait(Machine &M, Node Edit) {
   if (!includesCode(M, Edit))
     return compileEdit(M, Edit).Tree;
   return makeObject(M.Memory, Entry{Node::string("uncompiled"), Edit},
-                    Written.loc());
+                    Edit.loc());
 }
 
 static Node compilePatch(Machine &M, Node Written) {
@@ -142,12 +138,10 @@ static Node compilePatch(Machine &M, Node Written) {
              (File.isAbsent() && Match.isAbsent()
                   ? "; 'match: null' matches every document"
                   : ""));
-  return compileEditOrWait(M,
-                           makeObject(M.Memory,
-                                      {{Node::string("match"), Match},
-                                       {Node::string("patch"), Patch}},
-                                      Written.loc()),
-                           "patch");
+  return compileEditOrWait(M, makeObject(M.Memory,
+                                         {{Node::string("match"), Match},
+                                          {Node::string("patch"), Patch}},
+                                         Written.loc()));
 }
 
 /// Whether \p Condition, which is compiled, may read a name that \p Written
@@ -220,7 +214,8 @@ Node tony::compileRules(Machine &M, Node List) {
            "a rule needs 'require', the pattern that a document must match");
     if (!Message.isAbsent())
       requireKind(Message, Kind::String, "'message'");
-    return compileEditOrWait(M, Rule, "require");
+    return compileEditOrWait(
+        M, withField(M.Memory, Rule, "patch", Node::absent()));
   });
 }
 

@@ -60,15 +60,26 @@ void LintStep::apply(Machine &M, Document &D, size_t Index) {
     lintUnexpanded(M, D.Value, *D.Environment);
   if (!IsOutermost)
     return;
-  auto Text = [](Node Object, StringRef Key) {
-    Node Value = Object.lookup(Key);
-    return Value.isString() ? Value.getString() : "";
+  // One pass over the keys is quicker than a search for each.
+  Identity &Object = Objects[Index];
+  auto Take = [](Entry E, StringRef Key, StringRef &Into) {
+    if (E.name() == Key && E.Value.isString())
+      Into = E.Value.getString();
   };
-  Node Metadata = D.Value.lookup("metadata");
-  StringRef Version = Text(D.Value, "apiVersion");
-  Objects[Index] = {Version.take_front(Version.rfind('/') + 1),
-                    Text(D.Value, "kind"), Text(Metadata, "namespace"),
-                    Text(Metadata, "name"), D.Start};
+  if (!D.Value.isObject())
+    return;
+  Object.Start = D.Start;
+  for (Entry E : D.Value.entries()) {
+    Take(E, "apiVersion", Object.Group);
+    Take(E, "kind", Object.Kind);
+    if (E.name() != "metadata" || !E.Value.isObject())
+      continue;
+    for (Entry Field : E.Value.entries()) {
+      Take(Field, "namespace", Object.Namespace);
+      Take(Field, "name", Object.Name);
+    }
+  }
+  Object.Group = Object.Group.take_front(Object.Group.rfind('/') + 1);
 }
 
 void LintStep::finish(Machine &M) {

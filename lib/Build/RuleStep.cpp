@@ -1,5 +1,6 @@
 //===- RuleStep.cpp - Rules that finished documents must keep -------------===//
 
+#include "tony/Build/Kustomize.h"
 #include "tony/Build/LinkedBuild.h"
 #include "tony/IR/NodeUtils.h"
 #include "tony/IR/Path.h"
@@ -37,11 +38,23 @@ namespace {
 /// it.
 class RuleStep final : public SetStep {
 public:
-  RuleStep(ArrayRef<LinkedEdit> Rules, FileNaming Naming, bool WarnsUnmatched)
-      : Rules(Rules), Naming(std::move(Naming)),
-        WarnsUnmatched(WarnsUnmatched) {}
+  RuleStep(const LinkedBuild &Linked, FileNaming Naming)
+      : Rules(Linked.Rules), Naming(std::move(Naming)),
+        Threads(Linked.Of.Context.Threads),
+        WarnsUnmatched(Linked.Of.Context.WarnsUnmatched),
+        HasOpenNames(Linked.Use.Outer && Linked.Use.All.RenamesObjects) {}
 
   void apply(Machine &M, std::vector<Document> &Documents) override {
+    if (!HasOpenNames)
+      return check(M, Documents);
+    // Rules see final names, but an outer build may yet change them.
+    std::vector<Document> Settled = Documents;
+    runSteps(M, Threads, {makeNamingStep()}, Settled);
+    check(M, Settled);
+  }
+
+private:
+  void check(Machine &M, std::vector<Document> &Documents) {
     FileNamer Names(Naming);
     Checkpoint Errors(M);
     std::vector<bool> Matched(Rules.size());
@@ -69,15 +82,14 @@ public:
              "this rule matched no document");
   }
 
-private:
   ArrayRef<LinkedEdit> Rules;
   FileNaming Naming;
-  bool WarnsUnmatched;
+  Workers &Threads;
+  bool WarnsUnmatched, HasOpenNames;
 };
 } // namespace
 
 std::shared_ptr<Step> tony::makeRuleStep(const LinkedBuild &Linked,
                                          FileNaming Naming) {
-  return std::make_shared<RuleStep>(Linked.Rules, std::move(Naming),
-                                    Linked.Of.Context.WarnsUnmatched);
+  return std::make_shared<RuleStep>(Linked, std::move(Naming));
 }

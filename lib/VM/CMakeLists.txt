@@ -4,5 +4,5 @@ tony_add_library(VM USES TonyIR TonyParse TonyEmit
 # GCC would merge the ends of the interpreter's handlers, and so their jumps.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   set_source_files_properties(Interpreter.cpp PROPERTIES
-    COMPILE_OPTIONS "-fno-crossjumping;-fno-gcse" SKIP_UNITY_BUILD_INCLUSION ON)
+    COMPILE_OPTIONS -fno-crossjumping SKIP_UNITY_BUILD_INCLUSION ON)
 endif()

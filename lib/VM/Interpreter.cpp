@@ -161,7 +161,7 @@ static Node listToIterate(Machine &M, Node Value) {
 }
 
 static bool areInts(const Node &A, const Node &B) {
-  return LLVM_LIKELY(Node::areBare(A, B, Kind::Int));
+  return LLVM_LIKELY(A.isBareInt()) && LLVM_LIKELY(B.isBareInt());
 }
 
 static bool areEqual(Machine &M, const Node &A, const Node &B) {
@@ -171,8 +171,8 @@ static bool areEqual(Machine &M, const Node &A, const Node &B) {
 
 /// Division in 32 bits is much quicker.
 static bool dividesQuickly(const Node &A, const Node &B) {
-  return areInts(A, B) &&
-         LLVM_LIKELY(!((A.rawBits() | B.rawBits()) >> 32) && B.rawBits());
+  return areInts(A, B) && LLVM_LIKELY(!((A.rawBits() | B.rawBits()) >> 32)) &&
+         LLVM_LIKELY(B.rawBits());
 }
 
 /// Names the function in whose call \p Error arose, unless it says so itself.

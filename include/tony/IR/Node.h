@@ -170,11 +170,10 @@ public:
   bool isBare(Kind K) const {
     return (Head & (KindMask | Boxed)) == uint8_t(K);
   }
-  /// The same for two nodes, in one test.
-  static bool areBare(const Node &A, const Node &B, Kind K) {
-    return !(((A.Head ^ uint8_t(K)) | (B.Head ^ uint8_t(K))) &
-             (KindMask | Boxed));
-  }
+  /// The same for an int, in one instruction. The other flags of the low byte
+  /// are
+  /// never set on a bare scalar that has been loaded.
+  bool isBareInt() const { return uint8_t(Head) == uint8_t(Kind::Int); }
   bool isNull() const { return is(Kind::Null); }
   bool isBool() const { return is(Kind::Bool); }
   bool isInt() const { return is(Kind::Int); }

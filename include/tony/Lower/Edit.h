@@ -61,9 +61,10 @@ Node trimToPattern(Machine &M, Node N, Node Pattern);
 /// Enters the match and patch operators, and the natives that they use.
 void addEditTags(Registry &R);
 
-/// Returns the names that strings of \p Patch give as `${name}` or as
-/// `{{ .name }}`, each at the position of its string.
-Node findForeignNames(Machine &M, Node Patch);
+/// Lints the directives of a strategic merge in \p Patch. Returns the names
+/// that its strings give as `${name}` or `{{ .name }}`, each at the position of
+/// its string, for a build to compare with its environment.
+Node lintForeignSyntax(Machine &M, Node Patch);
 
 } // namespace tony
 

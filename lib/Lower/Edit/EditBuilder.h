@@ -277,8 +277,7 @@ constexpr TagInfo patchTag(StringRef Name, StringRef Usage, StringRef Help,
           .LowerPatch = Lower};
 }
 
-/// Lints what can be seen in \p Patch, a whole patch, as it is written, and
-/// emits the lint for its turning \p Old into \p New.
+/// Emits the lint for \p Patch, a whole patch, turning \p Old into \p New.
 void lintWholePatch(EditBuilder &B, Node Patch, Operand Old, Operand New);
 
 /// Each enters the tags and natives of one file.

@@ -11,8 +11,8 @@ using namespace tony;
 
 /// Visits the nodes of \p Patch, but none under a tag that gives the text a
 /// meaning of its own.
-static void forEachPlainPart(Machine &M, Node Patch,
-                             function_ref<void(Node)> Visit) {
+template <typename Fn>
+static void forEachPlainPart(Machine &M, Node Patch, const Fn &Visit) {
   for (StringRef Rest = Patch.tag(); !Rest.empty();) {
     StringRef Name = M.Run.Natives.takeLabel(Rest).Name;
     if (Name == "raw" || Name == "strategic" ||
@@ -21,23 +21,31 @@ static void forEachPlainPart(Machine &M, Node Patch,
   }
   checkStack();
   Visit(Patch);
-  for (size_t I = 0; Patch.isContainer() && I != Patch.size(); ++I)
-    forEachPlainPart(M, childAt(Patch, I), Visit);
+  if (Patch.isArray())
+    for (Node Element : Patch.elements())
+      forEachPlainPart(M, Element, Visit);
+  else if (Patch.isObject())
+    for (Entry E : Patch.entries())
+      forEachPlainPart(M, E.Value, Visit);
 }
 
 static void lintDirectives(Machine &M, Node N) {
-  for (size_t I = 0; N.isObject() && I != N.size(); ++I)
-    if (Entry E = N.entries()[I];
-        E.name() == "$patch" || startsWith(E.name(), "$setElementOrder"))
+  if (!N.isObject())
+    return;
+  for (Entry E : N.entries())
+    if (StringRef Key = E.name();
+        Key == "$patch" || startsWith(Key, "$setElementOrder"))
       lint(M.Warnings, Lint::ForeignSyntax, E.Key.loc(),
            "this directive of a strategic merge is only data in a plain "
            "patch; tag the patch '!strategic', or use '!delete'");
 }
 
-Node tony::findForeignNames(Machine &M, Node Patch) {
+Node tony::lintForeignSyntax(Machine &M, Node Patch) {
   SmallVector<Node> Names;
   forEachPlainPart(M, Patch, [&](Node N) {
-    StringRef Text = N.isString() ? N.getString() : "";
+    if (!N.isString())
+      return lintDirectives(M, N);
+    StringRef Text = N.getString();
     for (size_t At = 0; (At = Text.find('{', At + 1)) != StringRef::npos;) {
       StringRef Rest = Text.substr(At + 1);
       if (Text[At - 1] == '{')
@@ -67,7 +75,8 @@ static Node lintReplacement(Machine &M, ArrayRef<Node> Args) {
 
 void tony::lintWholePatch(EditBuilder &B, Node Patch, Operand Old,
                           Operand New) {
-  forEachPlainPart(B.M, Patch, [&](Node N) { lintDirectives(B.M, N); });
+  if (B.Unit.Mode == EditMode::Verb)
+    lintForeignSyntax(B.M, Patch);
   if (Patch.hasTag() ? Patch.tag() == "tovalue.file" || Patch.tag() == "include"
                      : Patch.isString() || Patch.isArray())
     B.call("lint.replaces", Patch.tagRange(), {Old, New});
