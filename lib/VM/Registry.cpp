@@ -1,6 +1,7 @@
 //===- Registry.cpp - Tags and native functions ---------------------------===//
 
 #include "tony/VM/Registry.h"
+#include "tony/IR/Lint.h"
 
 #include "llvm/Support/DJB.h"
 
@@ -156,14 +157,27 @@ void Registry::warnOfNearMiss(Diagnostics &Warnings, Label L,
     return;
   if (llvm::any_of(Tags, [&](const TagInfo &T) { return T.Name == L.Name; }))
     return;
+  // Builds that pass -Werror may have tags of their own that are close to
+  // these, which the first release lacked. So for them the guess is only a
+  // lint.
+  static constexpr StringRef Newer[] = {"append",    "dotenv", "files",
+                                        "for",       "k8s",    "prepend",
+                                        "strategic", "unset",  "within"};
+  StringRef Guess;
   for (const TagInfo &Tag : Tags) {
-    if (Tag.Context <= TagContext::Patch && Tag.Name.size() >= 3 &&
-        isOneEditApart(L.Name, Tag.Name)) {
+    if (Tag.Context > TagContext::Patch || Tag.Name.size() < 3 ||
+        !isOneEditApart(L.Name, Tag.Name))
+      continue;
+    if (!llvm::is_contained(Newer, Tag.Name)) {
       warn(Warnings, Range,
            "unknown tag '!" + L.Name + "'; did you mean '!" + Tag.Name + "'?");
       return;
     }
+    Guess = Tag.Name.size() > 3 ? Tag.Name : Guess;
   }
+  if (!Guess.empty())
+    lint(Warnings, Lint::MisspeltTag, Range,
+         "unknown tag '!" + L.Name + "'; did you mean '!" + Guess + "'?");
 }
 
 uint64_t Registry::fingerprint() const {
