@@ -14,7 +14,7 @@
 using namespace tony;
 using namespace tony::kustomize;
 
-static Settings readVariable(Arena &A, Node Item) {
+static Settings settingsOfVar(Arena &A, Node Item) {
   return {A, Item, Settings::Kustomization, "an entry of 'vars'",
           "name objref fieldref"};
 }
@@ -22,7 +22,7 @@ static Settings readVariable(Arena &A, Node Item) {
 void kustomize::bindVariables(Arena &A, const Settings &Kustomization,
                               Objects &All) {
   for (Node Item : Kustomization.list("vars")) {
-    Settings Variable = readVariable(A, Item);
+    Settings Variable = settingsOfVar(A, Item);
     Settings Target = Variable.section(
         "objref", "apiVersion group version kind name namespace");
     Identity Wanted{
@@ -114,7 +114,7 @@ void kustomize::expandVariables(Machine &M, ArrayRef<Node> Variables,
     for (Node Name : Past(Object).list(Past::Variables))
       Holders.try_emplace(Name.getString(), Object);
   for (Node Item : Variables) {
-    Settings Variable = readVariable(A, Item);
+    Settings Variable = settingsOfVar(A, Item);
     StringRef Name = Variable.text("name");
     auto Holder = Holders.find(Name);
     if (Holder == Holders.end())
