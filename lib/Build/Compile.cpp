@@ -82,7 +82,7 @@ static Node compileSource(Machine &M, Node Written) {
   });
 }
 
-CompiledEdit tony::compileEdit(Machine &M, Node Written) {
+static Node lowerEdit(Machine &M, Node Written) {
   Node Match = Written.lookup("match"), Patch = Written.lookup("patch");
   Match = Match.isAbsent() ? Node::null() : Match;
   EditMode Mode = Match.has(Node::Data) ? EditMode::Verb : EditMode::Build;
@@ -97,8 +97,7 @@ CompiledEdit tony::compileEdit(Machine &M, Node Written) {
   }
   Body.set("lifted", makeArray(M.Memory, Lifted));
   if (!Patch.isAbsent()) {
-    if (k8s::usesOperators(Patch))
-      Body.set("kubernetes", Node::boolean(true));
+
     if (M.Run.Optimize)
       Body.set("guards", findGuards(M.Memory, Body.find("match")->Value));
     if (M.Run.Explains)
@@ -106,11 +105,36 @@ CompiledEdit tony::compileEdit(Machine &M, Node Written) {
     if (Node Names = lintForeignSyntax(M, Patch); !Names.empty())
       Body.set("foreign", Names);
   }
-  return {Body.finish(M.Memory, Written.loc())};
+  return Body.finish(M.Memory, Written.loc());
+}
+
+CompiledEdit tony::compileEdit(Machine &M, Node Written) {
+  Node Code = lowerEdit(M, Written);
+  if (k8s::usesOperators(Written.lookup("patch")))
+    Code = withField(M.Memory, Code, "kubernetes", Node::boolean(true));
+  return {Code};
+}
+
+/// A quick test that spares most entries the search for includes and for the
+/// operators of Kubernetes.
+static bool mayHaveRareTag(Node N) {
+  if (!N.has(Node::HasTags))
+    return false;
+  checkStack();
+  if (StringRef Tag = N.tag();
+      !Tag.empty() && (Tag.contains("include") || Tag.contains("k8s") ||
+                       Tag.contains("strategic")))
+    return true;
+  if (N.isObject())
+    return llvm::any_of(N.entries(),
+                        [](Entry E) { return mayHaveRareTag(E.Value); });
+  return N.isArray() && llvm::any_of(N.elements(), mayHaveRareTag);
 }
 
 /// An entry that includes a file is left to the linker, which has the root.
 static Node compileEditOrWait(Machine &M, Node Edit) {
+  if (!mayHaveRareTag(Edit))
+    return lowerEdit(M, Edit);
   if (!includesCode(M, Edit))
     return compileEdit(M, Edit).Tree;
   return makeObject(M.Memory, Entry{Node::string("uncompiled"), Edit},

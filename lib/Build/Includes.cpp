@@ -21,7 +21,9 @@ static Node mapIncludes(Machine &M, Node N, bool IsWhole,
     StringRef Name = Tags.takeLabel(Rest).Name;
     if (Name == "include" && Rest.empty() && IsOperand && N.isString())
       return Replace(N, IsWhole);
-    if (Name == "raw" || Tags.findTag(TagContext::Eval, Name))
+    // `!strategic` reads its file itself, since that may hold several patches.
+    if (Name == "raw" || Name == "strategic" ||
+        Tags.findTag(TagContext::Eval, Name))
       return N;
     IsOperand = Tags.isOperator(Name);
   }

@@ -7,6 +7,7 @@
 #include "tony/Parse/Marker.h"
 
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace tony;
 
@@ -36,6 +37,7 @@ namespace {
 struct Identity {
   StringRef Group, Kind, Namespace, Name;
   SourceLoc Start;
+  uint64_t Hash = 0;
 
   auto key() const { return std::tie(Group, Kind, Namespace, Name); }
 };
@@ -80,6 +82,9 @@ void LintStep::apply(Machine &M, Document &D, size_t Index) {
     }
   }
   Object.Group = Object.Group.take_front(Object.Group.rfind('/') + 1);
+  for (StringRef Part :
+       {Object.Group, Object.Kind, Object.Namespace, Object.Name})
+    Object.Hash = Object.Hash * 31 + llvm::xxHash64(Part);
 }
 
 void LintStep::finish(Machine &M) {
@@ -88,10 +93,8 @@ void LintStep::finish(Machine &M) {
     if (Next.Kind.empty() || Next.Name.empty())
       continue;
     // The map keeps the highest keys for itself.
-    uint64_t Hash =
-        llvm::hash_combine(Next.Group, Next.Kind, Next.Namespace, Next.Name) >>
-        1;
-    auto [Earlier, IsNew] = Seen.try_emplace(Hash, &Next);
+
+    auto [Earlier, IsNew] = Seen.try_emplace(Next.Hash >> 1, &Next);
     if (!IsNew && Earlier->second->key() == Next.key())
       lint(M.Warnings, Lint::DuplicateObject, Next.Start,
            "an earlier document has the same group, kind, namespace and name, "

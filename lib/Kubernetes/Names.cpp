@@ -173,8 +173,7 @@ const Named *Follower::find(Node Name, Node Namespace) {
                !endAlike(C->Suffixes, Referrer->Suffixes, NoneFitsAll);
       });
   // If none is the one, kustomize leaves the name in silence. That is right
-  // only
-  // if some object still has it.
+  // only if some object still has it.
   bool FitsNone = Candidates.empty();
   if (FitsNone && (Visible.empty() || Rules == Dialect::Kustomize ||
                    PresentNames.count(Holders->first())))
@@ -200,11 +199,18 @@ const Named *Follower::find(Node Name, Node Namespace) {
   return nullptr;
 }
 
-/// Returns \p Old, or the text \p New at the position where that was written.
-static Node renamed(Node Old, StringRef New, SourceLoc Loc) {
-  return Old.isString() && Old.getString() == New
-             ? Old
-             : Node::string(New, Loc, Node::Data);
+/// Returns \p Old, or the text \p New at \p Loc. Under -explain, the position
+/// is that of whatever last changed \p Model, the field that it follows.
+static Node renamed(Node Old, StringRef New, SourceLoc Loc, Node Model) {
+  if (Old.isString() && Old.getString() == New)
+    return Old;
+  if (mayHaveHistory(Model))
+    Loc = historyOf(Model).back().Written.tagRange().Loc;
+  return Node::string(New, Loc, Node::Data);
+}
+
+static Node metadataOf(const Named &Target, StringRef Key) {
+  return Target.Object.lookup("metadata").lookup(Key);
 }
 
 Node Follower::followField(Node Field) {
@@ -213,7 +219,9 @@ Node Follower::followField(Node Field) {
         A, Field, [&](Node Element, size_t) { return followField(Element); });
   if (!Field.isObject()) {
     const Named *Target = find(Field, Node::absent());
-    return Target ? renamed(Field, Target->Now.Name, Field.loc()) : Field;
+    return Target ? renamed(Field, Target->Now.Name, Field.loc(),
+                            metadataOf(*Target, "name"))
+                  : Field;
   }
 
   Node Name = Field.lookup("name"), Namespace = Field.lookup("namespace");
@@ -227,12 +235,14 @@ Node Follower::followField(Node Field) {
   const Named *Target = find(Name, Namespace);
   if (!Target)
     return Field;
-  Field =
-      withField(A, Field, "name", renamed(Name, Target->Now.Name, Name.loc()));
+  Field = withField(
+      A, Field, "name",
+      renamed(Name, Target->Now.Name, Name.loc(), metadataOf(*Target, "name")));
   if (Target->Now.Namespace.empty())
     return Field;
   return withField(A, Field, "namespace",
-                   renamed(Namespace, Target->Now.Namespace, Name.loc()));
+                   renamed(Namespace, Target->Now.Namespace, Name.loc(),
+                           metadataOf(*Target, "namespace")));
 }
 
 Node Follower::follow(size_t Index) {

@@ -250,6 +250,7 @@ Node Interpreter::execute(Machine &M, const uint32_t *PC, char *Frame) {
   };
 
   checkStack();
+
   try {
     DISPATCH();
 

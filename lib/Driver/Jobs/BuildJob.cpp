@@ -102,7 +102,7 @@ int tony::runBuildJob(Session &S) {
                                           : dumpBuild(S, B, Dump);
   };
   if (Opts.Inputs.size() == 1 && isTBCName(Opts.Inputs[0])) {
-    TBCFile File(S, Opts.Inputs[0]);
+    TBCFile File(S, Opts.Inputs[0], /*MayMap=*/true);
     if (Opts.Emit == EmitStage::IR)
       return Dump.printTrees(File.readSource());
     if (Opts.Emit == EmitStage::TBC)

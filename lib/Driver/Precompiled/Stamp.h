@@ -1,12 +1,11 @@
 //===- Stamp.h - Proof that no source of a .tbc file has changed ----------===//
 //
 // A run of a .tbc file compares its sources with those on disk, and reading
-// them all would take much of the time that the file is there to save. No time
-// proves that they are the same, since copying a file gives it a new one. So
-// the compiler leaves a digest of each source's identity, size and time of
-// change. That is an extended attribute, so the file's bytes are the same
-// wherever it is made. Where there is none, or it does not fit, the sources are
-// read.
+// them all would take much of the time that the file is there to save. Its own
+// date proves nothing, since copying a file gives it a new one. So the compiler
+// leaves a digest of each source's identity, size and time of change. That is
+// an extended attribute, so the file's bytes are the same wherever it is made.
+// Where there is none, or it does not fit, the sources are read.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,7 +13,7 @@
 #define TONY_LIB_DRIVER_PRECOMPILED_STAMP_H
 
 #include "Precompiled/Container.h"
-#include "tony/VM/Machine.h"
+#include "Session.h"
 
 namespace tony {
 
@@ -23,12 +22,14 @@ int64_t readFileClock();
 
 /// Stamps the file \p Path, which holds \p Bytes, unless one of its sources
 /// under \p Root has changed since \p Start, when the compilation began.
-void stampTBCFile(Host &World, StringRef Path, StringRef Bytes, StringRef Root,
+void stampTBCFile(Session &S, StringRef Path, StringRef Bytes, StringRef Root,
                   int64_t Start);
 
-/// Whether \p Path has a stamp, and its sources are still as that found them.
-bool hasValidStamp(Host &World, StringRef Path, StringRef Bytes,
-                   const Container &Parts, StringRef Root);
+/// What a stamp shows to be as it was.
+enum class Unchanged : uint8_t { Nothing, Files, FilesAndFolders };
+
+Unchanged checkStamp(Session &S, StringRef Path, StringRef Bytes,
+                     const Container &Parts, StringRef Root);
 
 } // namespace tony
 

@@ -4,6 +4,7 @@
 #include "Precompiled/EmbeddedHost.h"
 #include "Precompiled/Stamp.h"
 #include "Precompiled/TBCWriter.h"
+#include "tony/Host/MappedFile.h"
 #include "tony/Host/SystemHost.h"
 #include "tony/Link/Record.h"
 #include "tony/VM/Effects.h"
@@ -26,14 +27,16 @@ static void loading(StringRef Path, StringRef Why, function_ref<void()> Step) {
   }
 }
 
-TBCFile::TBCFile(Session &S, StringRef Path) : S(S), Path(Path) {
+TBCFile::TBCFile(Session &S, StringRef Path, bool MayMap) : S(S), Path(Path) {
   if (S.Run.OnRead)
     S.Run.OnRead(Path);
-  // The file is read, not mapped, since it may be overwritten during the run.
-  llvm::Expected<PaddedText> Read =
-      createSystemHost()->readFile(Path, S.Memory, UINT64_MAX);
-  check(Read.takeError(), "cannot read '" + Path + "': ");
-  StringRef Content = Read->str();
+  StringRef Content = MayMap ? mapUnchanging(Path).value_or("") : "";
+  if (Content.empty()) {
+    llvm::Expected<PaddedText> Read =
+        createSystemHost()->readFile(Path, S.Memory, UINT64_MAX);
+    check(Read.takeError(), "cannot read '" + Path + "': ");
+    Content = Read->str();
+  }
   open(reinterpret_cast<uintptr_t>(Content.data()) % alignof(Node)
            ? S.Memory.save(Content)
            : Content);
@@ -175,8 +178,9 @@ void TBCFile::warnOfStaleSources(const Build &B) {
   if (Files.empty() || World.status(Files[0]->Name).Kind == FileKind::Missing)
     return;
   S.Builds.RunningTBC = Path;
-  std::vector<StringRef> Changes(
-      hasValidStamp(World, Path, Bytes, Parts, Root) ? 0 : Files.size());
+  Unchanged Proven = checkStamp(S, Path, Bytes, Parts, Root);
+  std::vector<StringRef> Changes(Proven == Unchanged::Nothing ? Files.size()
+                                                              : 0);
   S.Threads.forEach(
       S.Main, Changes.size(), Changes.size() > 64,
       [&](Machine &M, size_t I) { Changes[I] = findChange(S, M, *Files[I]); });
@@ -189,6 +193,9 @@ void TBCFile::warnOfStaleSources(const Build &B) {
     for (const std::string &File : profileFiles(B))
       if (B.Profiles.Stored.lookup(File).isAbsent())
         S.Builds.warnOfStaleSource(joinPath(Profiles, File), "has been added");
+  // No walk need then be done again.
+  if (Proven == Unchanged::FilesAndFolders)
+    S.Builds.RunningTBC.reset();
 }
 
 static void verifyFunctions(Session &S, ArrayRef<const Node *> Functions) {

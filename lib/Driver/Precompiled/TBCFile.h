@@ -19,7 +19,8 @@ bool isTBCName(StringRef Path);
 class TBCFile {
 public:
   /// Maps and checks \p Path, and chooses the root. \p S must be new.
-  TBCFile(Session &S, StringRef Path);
+  /// Only a program, and no library, \p MayMap it (Host/MappedFile.h).
+  TBCFile(Session &S, StringRef Path, bool MayMap = false);
 
   /// Returns the build. If \p FromSource is set, or the bytecode is of another
   /// version, the embedded sources are compiled again.

@@ -117,7 +117,7 @@ int tony::writeTBCFile(Session &S) {
   // Make wants the file to be newer than its sources, even if its content is
   // the same.
   utimensat(AT_FDCWD, Opts.Output.c_str(), nullptr, 0);
-  stampTBCFile(S.Run.World, Output, Bytes,
+  stampTBCFile(S, Output, Bytes,
                S.Run.Projects.empty() ? "" : S.Run.Projects[0], Start);
   return Status;
 }
