@@ -18,8 +18,8 @@ config.suffixes = [".test"]
 config.excludes = ["Inputs", "unit"]
 
 # scripts/test installs the programs that tonyc is tried with into build/programs.
-path = os.pathsep.join([config.tony_bin, config.llvm_bin, os.environ["PATH"],
-                        str(tests.parent / "build" / "programs" / "bin")])
+programs = str(tests.parent / "build" / "programs" / "bin")
+path = os.pathsep.join([config.tony_bin, config.llvm_bin, os.environ["PATH"], programs])
 config.environment.update(PATH=path, TZ="UTC", PYTHONDONTWRITEBYTECODE="1",
                           AWS_EC2_METADATA_DISABLED="true")
 
@@ -42,7 +42,8 @@ config.substitutions += [
     ("%with-http", f"{python} {inputs}/with_http.py"),
     ("%with-redis", f"{python} {inputs}/with_redis.py"),
     ("%with-state-server", f"{python} {inputs}/with_state_server.py"),
-    ("%with-moto", f"{python} {inputs}/with_moto.py"),
+    # An aws of version 1, which cannot export credentials, may be on the PATH.
+    ("%with-moto", f'env PATH={shlex.quote(programs)}:"$PATH" {python} {inputs}/with_moto.py'),
     ("%with-stand-in", f"{python} {inputs}/with_stand_in.py"),
     ("%with-seaweedfs", f"{python} {inputs}/with_seaweedfs.py"),
 ]
