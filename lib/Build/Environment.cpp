@@ -168,12 +168,12 @@ void EnvironmentLayers::warnOfUnusedNames(const LinkedBuild *Linked,
                 Hint = didYouMean(Name.Path.back(), Known);
     if (IsSure)
       warn(M.Warnings, IsInner ? Name.Loc : SourceLoc(),
-           Start +
+           Twine(Start) +
                (IsInner ? ", which this entry sets"
                         : ", which the command line sets") +
                Hint);
     else if (Linked && !Linked->HasUnreadCode)
       lint(M.Warnings, Lint::UnusedName, Name.Loc,
-           Start + ", so setting it changes nothing" + Hint);
+           Twine(Start) + ", so setting it changes nothing" + Hint);
   }
 }

@@ -22,7 +22,7 @@ class Cases:
 
     def execute(self, test: Any, settings: Any) -> Any:
         binary = f"{test.config.tony_bin}/tonyc"
-        for flags in [], ["-O0"]:
+        for flags in list[str](), ["-O0"]:
             run.add_flags(test.case, flags)
             if verdict := run.run_case(test.case, binary, messages=True):
                 return lit.Test.Result(lit.Test.FAIL, f"$ tonyc {test.case.argv}\n{verdict}")
