@@ -8,7 +8,9 @@
 #include <climits>
 #include <dirent.h>
 #include <fcntl.h>
+#include <linux/openat2.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 using namespace tony;
@@ -125,6 +127,14 @@ llvm::Expected<std::vector<FolderEntry>> host::listFolder(StringRef Folder) {
   return Entries;
 }
 
+/// Whether \p Path exists with no link on its way. One call answers for all its
+/// steps, on systems that have it.
+static bool hasNoLinks(const std::string &Path) {
+  open_how How = {.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_NO_SYMLINKS};
+  return bool(Descriptor(
+      int(syscall(SYS_openat2, AT_FDCWD, Path.c_str(), &How, sizeof(How)))));
+}
+
 std::string host::realPath(StringRef Path) {
   // Linux gives up after 40 links, so a path that has more leads nowhere.
   int LinksLeft = 64;
@@ -134,6 +144,7 @@ std::string host::realPath(StringRef Path) {
   if (!startsWith(Path, "/") && getcwd(Buffer, sizeof(Buffer)) && Buffer[1])
     Done = Buffer;
 
+  bool MayHaveLinks = Path.count('/') < 3 || !hasNoLinks(Rest);
   for (size_t Next = 0; Next < Rest.size();) {
     StringRef Step = StringRef(Rest).substr(Next).split('/').first;
     Next += Step.size() + 1;
@@ -143,7 +154,8 @@ std::string host::realPath(StringRef Path) {
       continue;
     size_t Parent = Done.size();
     Done.append("/").append(Step);
-    ssize_t Size = readlink(Done.c_str(), Buffer, sizeof(Buffer));
+    ssize_t Size =
+        MayHaveLinks ? readlink(Done.c_str(), Buffer, sizeof(Buffer)) : 0;
     if (Size <= 0 || --LinksLeft < 0)
       continue;
     Done.resize(Buffer[0] == '/' ? 0 : Parent);

@@ -93,8 +93,7 @@ static Node readOlderNumber(StringRef Text, SourceLoc Loc) {
 
 static Node respell(Arena &A, Node N) {
   if (N.isContainer())
-    return mapChildren(A, N,
-                       [&](Node Child, size_t) { return respell(A, Child); });
+    return mapRarely(A, N, [&](Node Child) { return respell(A, Child); });
   if (!N.has(Node::Plain))
     return N;
   if (!N.isString()) {

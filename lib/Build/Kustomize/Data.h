@@ -3,7 +3,11 @@
 #ifndef TONY_LIB_BUILD_KUSTOMIZE_DATA_H
 #define TONY_LIB_BUILD_KUSTOMIZE_DATA_H
 
+#include "tony/IR/Limits.h"
+#include "tony/IR/NodeBuilder.h"
 #include "tony/Kubernetes/Settings.h"
+
+#include "llvm/ADT/STLExtras.h"
 
 #include <vector>
 
@@ -39,6 +43,27 @@ Node asStrings(Arena &A, Node Mapping);
 /// `labels` or `annotations`.
 Node withMark(Arena &A, Node Object, StringRef Section, StringRef Key,
               Node Value);
+
+/// As mapChildren(), and much quicker where \p Change leaves every child as it
+/// is.
+template <typename Fn> Node mapRarely(Arena &A, Node Container, Fn Change) {
+  checkStack();
+  size_t First = 0;
+  Node New;
+  auto Changes = [&](Node Child) {
+    New = Change(Child);
+    First += New.isSame(Child);
+    return !New.isSame(Child);
+  };
+  if (Container.isArray() ? llvm::none_of(Container.elements(), Changes)
+                          : llvm::none_of(Container.entries(), [&](Entry E) {
+                              return Changes(E.Value);
+                            }))
+    return Container;
+  return mapChildren(A, Container, [&](Node Child, size_t I) {
+    return I < First ? Child : I == First ? New : Change(Child);
+  });
+}
 
 } // namespace tony::kustomize
 

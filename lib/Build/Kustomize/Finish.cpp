@@ -1,5 +1,6 @@
 //===- Finish.cpp - The objects that are output, in order -----------------===//
 
+#include "Data.h"
 #include "Layer.h"
 
 #include "tony/Build/FileNames.h"
@@ -150,8 +151,7 @@ static Node makeSendable(Arena &A, Node N) {
     }
     N = NeedsQuotes ? k8s::withStringKeys(A, N) : N;
   }
-  return mapChildren(
-      A, N, [&](Node Child, size_t) { return makeSendable(A, Child); });
+  return mapRarely(A, N, [&](Node Child) { return makeSendable(A, Child); });
 }
 
 void tony::nameFilesAsKustomize(Arena &A, std::vector<Document> &Documents) {
