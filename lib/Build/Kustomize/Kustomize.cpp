@@ -370,6 +370,12 @@ bool tony::hasBuildKey(Host &World, StringRef Path) {
     llvm::consumeError(Bytes.takeError());
     return true;
   }
+  // A build file may be large, and nearly always shows the key in plain sight.
+  StringRef Text = Bytes->str();
+  while (startsWith(Text, "#") || startsWith(Text, "\n"))
+    Text = Text.split('\n').second;
+  if (startsWith(Text, "build:\n"))
+    return true;
   SmallVector<Node> Documents;
   try {
     Reader Files(Sources, Memory, Ignored, Options);
