@@ -322,7 +322,8 @@ class Project:
 def values(tonyc: str, *command: str) -> list[Any] | None:
     """Runs a command that prints YAML. Returns its documents, or None if it fails."""
     done = subprocess.run(command, capture_output=True)
-    if done.returncode not in (0, 1):
+    # kustomize refuses some duplicates by panicking, which tonyc must never do.
+    if done.returncode not in (0, 1) and command[0] == tonyc:
         return [f"status {done.returncode}"]
     if done.returncode:
         return None
