@@ -6,11 +6,26 @@
 #include "tony/Driver/Options.h"
 #include "tony/VM/Registry.h"
 
-#include "llvm/Support/CommandLine.h"
-
 #include <functional>
 
 namespace tony {
+
+/// The headings of -help, in order.
+enum class FlagGroup { Own, Formats, Output, Safety, Messages, Inside };
+
+struct Flag {
+  /// Its name, and then any others, after spaces.
+  StringRef Names;
+  /// What -help calls its value.
+  StringRef Value;
+  StringRef Help;
+  FlagGroup Group;
+  /// A flag has the first of these if it takes a value, and else the second.
+  std::function<void(StringRef)> SetValue;
+  std::function<void(bool)> Switch;
+
+  StringRef name() const { return Names.split(' ').first; }
+};
 
 class FlagSet {
 public:
@@ -21,7 +36,12 @@ public:
   /// Takes the option at the front of \p Arguments, with its value, off them.
   /// Returns false if there is no such option.
   bool take(ArrayRef<const char *> &Arguments);
-  void parse();
+  /// Checks the flags that were taken against one another, and throws the
+  /// first mistake.
+  void finish();
+  /// Throws the error for \p Argument, which take() did not know.
+  [[noreturn]] void refuseUnknown(StringRef Argument) const;
+  ArrayRef<Flag> all() const { return All; }
 
   using Setter = std::function<void(StringRef Value)>;
 
@@ -47,7 +67,7 @@ public:
            [&Target](StringRef Text) { Target.push_back(Text.str()); });
   }
 
-  /// Keeps the first mistake, since llvm::cl cannot be unwound through.
+  /// Keeps the first mistake for finish().
   void refuse(const Twine &Message) {
     Mistake = Mistake.value_or(Message.str());
   }
@@ -58,8 +78,8 @@ public:
 private:
   void limit(StringRef Name, StringRef Help, uint64_t &Target);
   void timeout(StringRef Name, StringRef Help, uint64_t &Millis);
-  bool takeNegation(ArrayRef<const char *> &Arguments);
-  void addAliases(StringRef Names, llvm::cl::Option &Main);
+  const Flag *find(StringRef Name) const;
+  bool takeNegation(StringRef Name);
 
   void addFormatFlags();
   void addOutputFlags();
@@ -68,14 +88,9 @@ private:
   void addInspectionFlags();
   void addBuildFlags();
 
-  llvm::cl::OptionCategory Own{"Options of this job", "1"},
-      Formats{"Formats", "2"}, Output{"Output", "3"},
-      Safety{"Safety and limits", "4"}, Messages{"Diagnostics", "5"},
-      Inside{"Looking inside", "6"};
-  llvm::cl::OptionCategory *Group = nullptr;
-  std::vector<std::unique_ptr<llvm::cl::Option>> Owned;
-  /// The options as `-name` or `-name=value`.
-  std::vector<std::string> Taken{"tonyc"};
+  std::vector<Flag> All;
+  /// The group of the flags that are being added.
+  FlagGroup Group = FlagGroup::Own;
   std::optional<std::string> Mistake;
 
   bool Safe = false, OperandIsText = false;

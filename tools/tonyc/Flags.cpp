@@ -1,9 +1,7 @@
 //===- Flags.cpp - The command line ---------------------------------------===//
 //
-// Flags are llvm::cl options that write straight into an Options. Only those of
-// the verb at hand are made, since `-s` means three things. llvm::cl is not
-// shown the positional arguments, because it would take `@type` for a response
-// file, and it is not left to suggest names, because its guesses are poor.
+// Flags write straight into an Options. Only those of the verb at hand are
+// made, since `-s` means three things.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,73 +11,17 @@
 #include "tony/IR/Lint.h"
 #include "tony/Link/LinkPasses.h"
 #include "tony/VM/Effects.h"
-#include "tony/VM/Values.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace tony;
-namespace cl = llvm::cl;
-
-//===--- Kinds of flag ----------------------------------------------------===//
-
-void FlagSet::addAliases(StringRef Names, cl::Option &Main) {
-  for (StringRef Rest = Names.split(' ').second; !Rest.empty();
-       Rest = Rest.split(' ').second)
-    Owned.push_back(
-        std::make_unique<cl::alias>(Rest.split(' ').first, cl::aliasopt(Main)));
-}
-
-void FlagSet::flag(StringRef Names, StringRef Help,
-                   const std::function<void(bool)> &Set) {
-  auto Made = std::make_unique<cl::opt<bool>>(
-      Names.split(' ').first, cl::desc(Help), cl::cat(*Group), cl::ZeroOrMore);
-  Made->setCallback(Set);
-  addAliases(Names, *Owned.emplace_back(std::move(Made)));
-}
-
-void FlagSet::option(StringRef Names, StringRef Value, StringRef Help,
-                     const Setter &Set) {
-  auto Made = std::make_unique<cl::opt<std::string>>(
-      Names.split(' ').first, cl::desc(Help), cl::value_desc(Value),
-      cl::cat(*Group), cl::ZeroOrMore);
-  Made->setCallback(Set);
-  addAliases(Names, *Owned.emplace_back(std::move(Made)));
-}
-
-void FlagSet::single(StringRef Names, StringRef Value, StringRef Help,
-                     const Setter &Set) {
-  auto Last = std::make_shared<std::optional<std::string>>();
-  option(Names, Value, Help, [this, Names, Set, Last](StringRef Text) {
-    if (Last->value_or(Text.str()) != Text)
-      Opts.RepeatedOptions.push_back(Names.split(' ').first.str());
-    *Last = Text.str();
-    Set(Text);
-  });
-}
-
-void FlagSet::limit(StringRef Name, StringRef Help, uint64_t &Target) {
-  single(Name, "N", Help, [this, Name, &Target](StringRef Text) {
-    if (Text.getAsInteger(10, Target) || Target == 0)
-      refuse("-" + Name + " takes a positive whole number");
-  });
-}
-
-void FlagSet::timeout(StringRef Name, StringRef Help, uint64_t &Millis) {
-  single(Name, "DURATION", Help, [this, Name, &Millis](StringRef Text) {
-    int64_t Nanoseconds = parseDuration(Text).value_or(0);
-    if (Nanoseconds <= 0)
-      return refuse("-" + Name +
-                    " takes a positive duration, such as 500ms, 90s or 5m");
-    Millis = (Nanoseconds - 1) / 1'000'000 + 1;
-  });
-}
 
 //===--- The flags --------------------------------------------------------===//
 
 void FlagSet::addFormatFlags() {
-  Group = &Formats;
+  Group = FlagGroup::Formats;
   auto Both = [this](Format F) {
     return [this, F](bool On) {
       if (On && Opts.DefaultFormat.value_or(F) != F)
@@ -124,7 +66,7 @@ void FlagSet::addFormatFlags() {
 }
 
 void FlagSet::addOutputFlags() {
-  Group = &Output;
+  Group = FlagGroup::Output;
   text("o", "PATH", "a file, a folder (DIR/) for one file a document, or -",
        Opts.Output);
   flag("check", "write nothing; show how the output differs, and exit 1",
@@ -142,7 +84,7 @@ void FlagSet::addOutputFlags() {
 }
 
 void FlagSet::addSafetyFlags() {
-  Group = &Safety;
+  Group = FlagGroup::Safety;
   flag("safe", "deny the effects exec, net, osenv and file", Safe);
   option("allow", "EFFECTS", "under -safe, allow these after all",
          [this](StringRef List) {
@@ -180,7 +122,7 @@ void FlagSet::addSafetyFlags() {
 }
 
 void FlagSet::addMessageFlags() {
-  Group = &Messages;
+  Group = FlagGroup::Messages;
   flag("Werror", "fail on a warning, but not on a lint",
        Opts.WarningsAreErrors);
   flag("strict", "fail on a warning or a lint; implies -Wunmatched",
@@ -188,14 +130,14 @@ void FlagSet::addMessageFlags() {
   flag("w", "show no warnings", Opts.NoWarnings);
   flag("Wunmatched", "warn of a patch or a rule that matched no document",
        Opts.WarnUnmatched);
-  // The flags of all the lints are this one, whose value take() finds.
+  // This entry is for -help. take() knows the flag of each lint.
   option("Wno-NAME", "", "turn off the lint NAME; -lints lists them",
          [this](StringRef Name) { Opts.LintsOff.push_back(Name.str()); });
   flag("lints", "list the lints, with what each looks for", ListsLints);
 }
 
 void FlagSet::addInspectionFlags() {
-  Group = &Inside;
+  Group = FlagGroup::Inside;
   single("emit", "STAGE",
          "run nothing; write ir, ops, bytecode, effects or tbc",
          [this](StringRef Name) {
@@ -230,12 +172,13 @@ void FlagSet::addInspectionFlags() {
 }
 
 FlagSet::FlagSet(Options &Opts) : Opts(Opts) {
+  All.reserve(96);
   addFormatFlags();
   addOutputFlags();
   addSafetyFlags();
   addMessageFlags();
   addInspectionFlags();
-  Group = &Own;
+  Group = FlagGroup::Own;
   list("e", "PATH=VALUE", "set a value of the environment", Opts.Settings);
 }
 
@@ -302,60 +245,7 @@ static bool isOption(StringRef Argument) {
          llvm::isAlpha(Argument[1]);
 }
 
-static StringRef nameOfOption(StringRef Argument) {
-  return Argument.ltrim('-').split('=').first;
-}
-
-/// Takes `-Wno-LINT`, or `-no-FLAG` for any flag.
-bool FlagSet::takeNegation(ArrayRef<const char *> &Arguments) {
-  StringRef Name = StringRef(Arguments[0]).ltrim('-');
-  if (Name.consume_front("Wno-")) {
-    lintNamed(Name);
-    Taken.push_back(("-Wno-NAME=" + Name).str());
-  } else {
-    cl::Option *Flag = Name.consume_front("no-")
-                           ? cl::getRegisteredOptions().lookup(Name)
-                           : nullptr;
-    if (!Flag || Flag->getValueExpectedFlag() == cl::ValueRequired)
-      return false;
-    Taken.push_back(("-" + Name + "=false").str());
-  }
-  Arguments = Arguments.drop_front();
-  return true;
-}
-
-bool FlagSet::take(ArrayRef<const char *> &Arguments) {
-  StringRef Argument = Arguments[0];
-  cl::Option *Found = cl::getRegisteredOptions().lookup(nameOfOption(Argument));
-  if (!Found)
-    return takeNegation(Arguments);
-  Taken.push_back("-" + Argument.ltrim('-').str());
-  Arguments = Arguments.drop_front();
-  if (Found->getValueExpectedFlag() == cl::ValueRequired &&
-      !Argument.contains('=')) {
-    if (Arguments.empty())
-      throw UsageFailure(Argument + " needs a value");
-    Taken.back() += "=" + std::string(Arguments[0]);
-    Arguments = Arguments.drop_front();
-  } else if (Found->getValueExpectedFlag() != cl::ValueRequired &&
-             Argument.contains('=') &&
-             !llvm::is_contained(ArrayRef<StringRef>({"true", "false"}),
-                                 Argument.split('=').second)) {
-    throw UsageFailure("-" + nameOfOption(Argument) +
-                       " takes no value but true or false");
-  }
-  return true;
-}
-
-void FlagSet::parse() {
-  SmallVector<const char *> Arguments;
-  for (const std::string &Argument : Taken)
-    Arguments.push_back(Argument.c_str());
-  std::string Errors;
-  llvm::raw_string_ostream ErrorStream(Errors);
-  if (!cl::ParseCommandLineOptions(Arguments.size(), Arguments.data(), "",
-                                   &ErrorStream))
-    refuse(ErrorStream.str());
+void FlagSet::finish() {
   if (OperandIsText && Opts.OperandIsFile)
     refuse("-s and -f cannot both be given");
   if (Opts.ListProfiles && Opts.ShowEnvironment)
@@ -368,16 +258,6 @@ void FlagSet::parse() {
   if (Safe)
     Opts.Denied =
         (ExecEffect | NetEffect | OSEnvEffect | FileEffect) & ~Allowed;
-}
-
-[[noreturn]] static void refuseOption(StringRef Argument) {
-  SmallVector<StringRef> Names;
-  for (auto &Entry : cl::getRegisteredOptions())
-    Names.push_back(Entry.second->ArgStr);
-  llvm::sort(Names);
-  StringRef Name = nameOfOption(Argument);
-  throw UsageFailure("unknown option '-" + Name + "'" +
-                     (Name.size() > 1 ? didYouMean(Name, Names, "-") : ""));
 }
 
 static const VerbInfo *findVerb(StringRef Word) {
@@ -401,9 +281,7 @@ static void refuseMisspeltVerb(StringRef Word) {
 
 std::optional<Options>
 tony::parseCommandLine(ArrayRef<const char *> Arguments) {
-  // The library registers -help, -version and more of its own on first use.
-  cl::getRegisteredOptions();
-  cl::ResetCommandLineParser();
+
   Options Opts;
   FlagSet Flags(Opts);
   while (!Arguments.empty() && isOption(Arguments[0]) && Flags.take(Arguments))
@@ -418,10 +296,10 @@ tony::parseCommandLine(ArrayRef<const char *> Arguments) {
       Opts.Inputs.emplace_back(Arguments[0]);
       Arguments = Arguments.drop_front();
     } else if (!Flags.take(Arguments)) {
-      refuseOption(Arguments[0]);
+      Flags.refuseUnknown(Arguments[0]);
     }
   }
-  Flags.parse();
+  Flags.finish();
   // Where there are no values to set, `--` ends the options as it usually does.
   bool SetsValues = Opts.Job < Verb::View || Opts.Job == Verb::Stack;
   llvm::append_range(SetsValues ? Opts.Settings : Opts.Inputs,
@@ -437,7 +315,7 @@ tony::parseCommandLine(ArrayRef<const char *> Arguments) {
   else if (Flags.ListsLints)
     printLints(OS);
   else if (Flags.Help || (!Job && Opts.Inputs.empty() && !Opts.ListTags))
-    printHelp(OS, Job, Flags.Help);
+    printHelp(OS, Job, Flags.Help ? Flags.all() : ArrayRef<Flag>());
   else
     return Opts;
   check(writeStandardOutput(StringRef(OS.str())));

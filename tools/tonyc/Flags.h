@@ -22,8 +22,10 @@ ArrayRef<VerbInfo> verbs();
 /// help or the version, which has been printed. A mistake is a UsageFailure.
 std::optional<Options> parseCommandLine(ArrayRef<const char *> Arguments);
 
-/// Prints how to use \p Job, with the options now registered with llvm::cl.
-void printHelp(raw_ostream &OS, const VerbInfo *Job, bool WithOptions);
+struct Flag;
+
+/// Prints how to use \p Job, with \p Flags if there are any.
+void printHelp(raw_ostream &OS, const VerbInfo *Job, ArrayRef<Flag> Flags);
 
 void printLints(raw_ostream &OS);
 

@@ -1,15 +1,14 @@
 //===- Help.cpp - -help and -version --------------------------------------===//
 
+#include "FlagSet.h"
 #include "Flags.h"
 #include "tony/IR/Lint.h"
 #include "tony/VM/Bytecode.h"
 
-#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace tony;
-namespace cl = llvm::cl;
 
 static constexpr VerbInfo Verbs[] = {
     {Verb::Build, "build", true, "[DIR|FILE] [-- path=value …]", "run a build"},
@@ -30,36 +29,34 @@ static constexpr VerbInfo Verbs[] = {
 
 ArrayRef<VerbInfo> tony::verbs() { return Verbs; }
 
-static void printOptions(raw_ostream &OS) {
-  SmallVector<cl::Option *> Shown;
-  for (auto &Entry : cl::getRegisteredOptions())
-    if (Entry.second->getOptionHiddenFlag() == cl::NotHidden)
-      Shown.push_back(Entry.second);
-  // A group's description is its rank.
-  auto Rank = [](cl::Option *O) {
-    return std::pair(O->Categories[0]->getDescription(), O->ArgStr.lower());
+static void printOptions(raw_ostream &OS, ArrayRef<Flag> Flags) {
+  static constexpr StringRef Headings[] = {
+      "Options of this job", "Formats",     "Output",
+      "Safety and limits",   "Diagnostics", "Looking inside"};
+  SmallVector<const Flag *> Shown(llvm::make_pointer_range(Flags));
+  auto Rank = [](const Flag *F) {
+    return std::tuple(F->Group, F->name().lower(), F->name());
   };
-  llvm::sort(Shown, [&](cl::Option *A, cl::Option *B) {
-    return std::pair(Rank(A), A->ArgStr) < std::pair(Rank(B), B->ArgStr);
-  });
+  llvm::sort(Shown,
+             [&](const Flag *A, const Flag *B) { return Rank(A) < Rank(B); });
 
-  cl::OptionCategory *Group = nullptr;
-  for (cl::Option *O : Shown) {
-    if (std::exchange(Group, O->Categories[0]) != O->Categories[0])
-      OS << '\n' << Group->getName() << ":\n";
+  std::optional<FlagGroup> Group;
+  for (const Flag *F : Shown) {
+    if (std::exchange(Group, F->Group) != F->Group)
+      OS << '\n' << Headings[size_t(F->Group)] << ":\n";
     std::string Form =
-        ("-" + O->ArgStr + (O->ValueStr.empty() ? "" : " ") + O->ValueStr)
-            .str();
-    OS << "  " << llvm::left_justify(Form, 27) << ' ' << O->HelpStr << '\n';
+        ("-" + F->name() + (F->Value.empty() ? "" : " ") + F->Value).str();
+    OS << "  " << llvm::left_justify(Form, 27) << ' ' << F->Help << '\n';
   }
 }
 
-void tony::printHelp(raw_ostream &OS, const VerbInfo *Job, bool WithOptions) {
+void tony::printHelp(raw_ostream &OS, const VerbInfo *Job,
+                     ArrayRef<Flag> Flags) {
   if (Job) {
     OS << "usage: tonyc " << Job->Name << " [options] " << Job->Arguments
        << "\n\n"
        << char(Job->Help[0] - 'a' + 'A') << Job->Help.drop_front() << ".\n";
-    return printOptions(OS);
+    return printOptions(OS, Flags);
   }
   OS << "usage: tonyc [options] INPUT [-- path=value …]\n"
         "       tonyc VERB [options] ARGUMENTS\n\n"
@@ -68,10 +65,9 @@ void tony::printHelp(raw_ostream &OS, const VerbInfo *Job, bool WithOptions) {
         "Verbs:\n";
   for (const VerbInfo &V : Verbs)
     OS << "  " << llvm::left_justify(V.Name, 8) << V.Help << '\n';
-  if (WithOptions)
-    printOptions(OS);
-  OS << "\nFor options, see 'tonyc " << (WithOptions ? "" : "-help' or 'tonyc ")
-     << "VERB -help'.\n";
+  printOptions(OS, Flags);
+  OS << "\nFor options, see 'tonyc "
+     << (Flags.empty() ? "-help' or 'tonyc " : "") << "VERB -help'.\n";
 }
 
 void tony::printLints(raw_ostream &OS) {
