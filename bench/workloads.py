@@ -132,6 +132,33 @@ def services(folder: Path, count: int) -> Commands:
     }
 
 
+def kustomization(folder: Path) -> Commands:
+    """An overlay on twenty bases, each with generated configuration, that both tools run as it is."""
+    names = [f"app{n}" for n in range(20)]
+    for name in names:
+        documents = objects(name, name, 1)
+        container = documents[0]["spec"]["template"]["spec"]["containers"][0]
+        container["envFrom"] = [{"configMapRef": {"name": name}}]
+        write(folder / f"bases/{name}/objects.yaml", stream(documents))
+        write(
+            folder / f"bases/{name}/kustomization.yaml",
+            f"resources: [objects.yaml]\nconfigMapGenerator: [{{name: {name}, literals: [A=b]}}]\n",
+        )
+        pod = {"spec": {"containers": [{"name": "main", "resources": {"limits": {"cpu": "250m"}}}]}}
+        patch = {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": name}}
+        write(folder / f"patches/{name}.yaml", block(patch | {"spec": {"template": pod}}))
+    overlay = {
+        "namespace": "live",
+        "namePrefix": "live-",
+        "labels": [{"pairs": {"stage": "live"}, "includeSelectors": True}],
+        "resources": [f"bases/{name}" for name in names],
+        "patches": [{"path": f"patches/{name}.yaml"} for name in names],
+        "images": [{"name": name, "newTag": "v2"} for name in names],
+    }
+    write(folder / "kustomization.yaml", json.dumps(overlay))
+    return {"kustomize": ["kustomize", "build", "."]}
+
+
 def computed(folder: Path, values: list[str]) -> Commands:
     write(folder / "build.tony", "build:\n  env:\n    step: 3\n  sources:\n  - dir: src\n")
     write(
@@ -157,9 +184,24 @@ def loops(folder: Path) -> Commands:
     )
 
 
+def mixed(folder: Path) -> Commands:
+    """Loops whose bodies divide, use floats, call builtins, and build strings and mappings."""
+    kinds = [
+        "count(1..10000, # / step < {n})",
+        "int(sum(map(1..10000, floor(# * 0.25) + {n}.5)))",
+        "sum(map(1..10000, max(abs({n} - #), step)))",
+        'count(map(1..10000, "svc-" + string(# + {n})), upper(#) contains "C-7")',
+        "len(filter(map(1..10000, ({{port: # + {n}, tls: # % 2 == 0}})), #.tls && #.port > 80))",
+        "findIndex(map(1..10000, # * step), # > 29000 + {n})",
+    ]
+    return computed(folder, [kind.format(n=n) for n in range(10) for kind in kinds])
+
+
 JOBS: dict[str, Callable[[Path], Commands]] = {
     "5 services": lambda folder: services(folder, 5),
     "100 services": lambda folder: services(folder, 100),
+    "kustomization": kustomization,
     "expressions": expressions,
     "loops": loops,
+    "mixed expressions": mixed,
 }
