@@ -13,6 +13,25 @@ install(FILES tools/tonyc/completion/_tonyc
 install(FILES README.md DESTINATION ${data}/doc/tonyc COMPONENT Program)
 install(DIRECTORY docs examples DESTINATION ${data}/doc/tonyc COMPONENT Program)
 
+# These libraries are linked into the program, so their notices go with it. Debian
+# keeps one in each package's folder, and other systems can name theirs with
+# -DTONY_NOTICE_name=FILE.
+string(REGEX MATCH "llvm-[0-9]+" llvm_package ${TONY_LLVM_LIB})
+set(linked_names abseil hiredis libstdc++ llvm ncurses re2 utf8proc yaml-cpp)
+set(linked_packages libabsl-dev libhiredis-dev libstdc++6 ${llvm_package}-dev libncurses-dev
+                    libre2-dev libutf8proc-dev libyaml-cpp-dev)
+foreach(name package IN ZIP_LISTS linked_names linked_packages)
+  find_file(TONY_NOTICE_${name} NAMES copyright LICENSE COPYING NO_DEFAULT_PATH
+            PATHS /usr/share/doc/${package} /usr/share/licenses/${name})
+  if(TONY_NOTICE_${name})
+    install(FILES ${TONY_NOTICE_${name}} RENAME ${name}.txt
+            DESTINATION ${data}/doc/tonyc/notices COMPONENT Program)
+  else()
+    message(WARNING "The licence notice of ${name} was not found, so it will not be installed. "
+                    "-DTONY_NOTICE_${name}=FILE names it.")
+  endif()
+endforeach()
+
 get_property(libraries GLOBAL PROPERTY TONY_LIBRARIES)
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/Tony)
 install(TARGETS Tony ${libraries} EXPORT TonyTargets COMPONENT Library
@@ -36,7 +55,6 @@ set(CPACK_DEBIAN_PROGRAM_PACKAGE_SHLIBDEPS ON)
 # libcurl is loaded on first use, so no scan of the program finds it.
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_DEPENDS "libcurl4, ca-certificates, tzdata")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libtony-dev)
-string(REGEX MATCH "llvm-[0-9]+" llvm_package ${TONY_LLVM_LIB})
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS
     "${llvm_package}-dev, libabsl-dev, libcurl4, libhiredis-dev, libncurses-dev, \
 libre2-dev, libutf8proc-dev, libyaml-cpp-dev")
