@@ -14,7 +14,7 @@
 #include "tony/Lower/Edit.h"
 #include "tony/Lower/Eval.h"
 #include "tony/Lower/Expression.h"
-#include "tony/Lower/PatchIndex.h"
+#include "tony/Lower/Guards.h"
 #include "tony/VM/Attempt.h"
 #include "tony/VM/Bytecode.h"
 #include "tony/VM/Host.h"
@@ -99,7 +99,7 @@ static Node lowerEdit(Machine &M, Node Written) {
   if (!Patch.isAbsent()) {
 
     if (M.Run.Optimize)
-      Body.set("guards", findGuards(M.Memory, Body.find("match")->Value));
+      Body.set("guards", findGuards(M, Body.find("match")->Value));
     if (M.Run.Explains)
       Body.set("written", Patch);
     if (Node Names = lintForeignSyntax(M, Patch); !Names.empty())

@@ -9,6 +9,9 @@
 #include "tony/VM/DocumentSet.h"
 #include "tony/VM/History.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
+#include "tony/IR/Draft.h"
 #include <atomic>
 
 using namespace tony;
@@ -32,15 +35,19 @@ private:
 
 } // namespace
 
-PatchStep::PatchStep(const BuildContext &Context, std::vector<LinkedEdit> Given)
-    : Patches(std::move(Given)), WarnsUnmatched(Context.WarnsUnmatched),
-      Matched(Patches.size()) {
-  SmallVector<Node> Guards;
-  for (const LinkedEdit &Patch : Patches)
-    Guards.push_back(Context.Main.Run.Optimize ? Patch.Code.guards()
-                                               : Node::absent());
-  Index = PatchIndex(Guards);
+static std::vector<GuardList> guardsOf(Machine &M,
+                                       ArrayRef<LinkedEdit> Patches) {
+  std::vector<GuardList> Guards(Patches.size());
+  if (M.Run.Optimize && Patches.size() > PatchIndex::FewPatches)
+    for (auto [Patch, Own] : llvm::zip(Patches, Guards))
+      if (Node Stored = Patch.Code.guards(); Stored.isArray())
+        Own = linkGuards(M, Stored, Patch.Lifted);
+  return Guards;
 }
+
+PatchStep::PatchStep(const BuildContext &Context, std::vector<LinkedEdit> Given)
+    : Patches(std::move(Given)), Index(guardsOf(Context.Main, Patches)),
+      WarnsUnmatched(Context.WarnsUnmatched), Matched(Patches.size()) {}
 
 /// Returns \p New with the `!filename` of \p Old, unless it has one itself.
 static Node keepFileName(Arena &A, Node Old, Node New) {
@@ -99,15 +106,30 @@ static void warnOfUnmatched(Machine &M, const LinkedEdit &Patch) {
 void PatchStep::apply(Machine &M, Document &D, size_t) {
   Scope &Home = D.home(M);
   Node Value = D.Value;
-  // A patch may change the fields that the index looks at, so the index is
-  // asked again after each one.
+  PatchIndex::Cursor Candidates(Index);
+  // A draft pays only for a document that many patches change.
+  constexpr size_t FewChanges = 8;
+  size_t Changes = 0;
+  std::optional<Draft> Open;
+  llvm::SaveAndRestore<Draft *> Close(M.Drafting, nullptr);
   for (size_t I = 0;
-       !Value.isAbsent() && (I = Index.next(Value, I)) < Patches.size(); ++I) {
+       !Value.isAbsent() && (I = Candidates.next(Value, I)) < Patches.size();
+       ++I) {
     std::optional<Node> After =
         applyPatch(M, Patches[I], Value, Home, Patches[I].Names, Ledger, I);
-    Value = After.value_or(Value);
-    if (After && !Matched[I].load(std::memory_order_relaxed))
+    if (!After)
+      continue;
+    Value = *After;
+    Candidates.invalidate();
+    if (!Matched[I].load(std::memory_order_relaxed))
       Matched[I] = true;
+    // Histories, and the results of functions that ran early, keep old nodes.
+    if (Open && Home.EarlyResults)
+      Open->release();
+    if (Open)
+      Open->startPatch();
+    else if (++Changes == FewChanges && M.Run.Optimize && !M.Run.Explains)
+      M.Drafting = &Open.emplace(M.Memory);
   }
   D.Value = Value;
 }

@@ -113,3 +113,19 @@ bool tony::matchesGlob(StringRef Pattern, StringRef Text) {
   }
   return !Now->empty() && Now->back() == Pattern.size();
 }
+
+std::vector<std::string> tony::literalsOfGlob(StringRef Pattern) {
+  std::vector<std::string> Runs(1);
+  for (ElementReader Reader{Pattern}; !Reader.Rest.empty();) {
+    StringRef Element = Reader.Rest;
+    Reader.accepts(0);
+    Element = Element.drop_back(Reader.Rest.size());
+    if (!StringRef("*?[").contains(Element[0]))
+      Runs.back() += Element.drop_front(Element[0] == '\\');
+    else if (!Runs.back().empty())
+      Runs.emplace_back();
+  }
+  if (Runs.back().empty())
+    Runs.pop_back();
+  return Runs;
+}

@@ -16,10 +16,7 @@ Node tony::adoptArray(const Node *Block, size_t Size, SourceLoc Loc) {
 Node tony::adoptObject(Entry *Block, size_t Size, SourceLoc Loc) {
   uint32_t Flags = 0;
   for (const Entry &E : ArrayRef<Entry>(Block, Size))
-    Flags |= E.Value.flags(Node::InheritedUp) |
-             (E.Key.has(Node::MergeKey | Node::Waiting)
-                  ? Node::HasTags | E.Key.flags(Node::Waiting)
-                  : 0);
+    Flags |= flagsInheritedFrom(E);
   if (size_t Slots = Node::indexSlots(Size)) {
     auto *Index = reinterpret_cast<uint32_t *>(Block + Size);
     std::fill_n(Index, Slots, 0);

@@ -346,7 +346,7 @@ Node k8s::choosingByName(Arena &A, Node Patch) {
 void k8s::addOperators(Registry &R) {
   constexpr uint8_t Runs = NativeInfo::Lazy | NativeInfo::Impure;
   static constexpr NativeInfo Natives[] = {
-      {"strategic", 2, 2, mergeAll, Runs},
+      {"strategic", 2, 2, mergeAll, Runs | NativeInfo::Moves},
       {"strategic.named", 2, 2, mergeNamed, Runs},
       {"strategic.include", 1, 1, readPatches,
        NativeInfo::Impure | NativeInfo::ReadsPath},

@@ -158,7 +158,7 @@ Node Merger::mergeMapping(Node Old, Node Patch, const Shape &Known) {
     Changes.push_back({E.Key, mergeUnder(E.Key, Old.lookup(E.name()), E.Value,
                                          Known.field(E.name()))});
   }
-  return setFields(A, Old, Changes);
+  return setFields(M, Old, Changes);
 }
 
 Node Merger::replaceList(Node Patch) {
@@ -404,9 +404,10 @@ Node k8s::mergeStrategically(Machine &M, Node Object, Node Patch,
   if (!Result.isObject())
     return Result;
 
-  Result = withField(A, Result, "apiVersion", Object.lookup("apiVersion"));
-  if (!Options.ChangesKind)
-    Result = withField(A, Result, "kind", Object.lookup("kind"));
+  for (StringRef Key : {"apiVersion", "kind"})
+    if (!(Options.ChangesKind && Key == "kind") &&
+        !Result.lookup(Key).isSame(Object.lookup(Key)))
+      Result = withField(A, Result, Key, Object.lookup(Key));
   Node Metadata = Object.lookup("metadata");
   for (StringRef Key : {"name", "namespace"})
     if (!(Options.ChangesName && Key == "name") &&

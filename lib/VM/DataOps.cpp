@@ -52,6 +52,27 @@ Node tony::setFields(Arena &A, Node Object, ArrayRef<Entry> Changes) {
   return Changes.empty() ? Result : Result.withLoc(Changes[0].Key.loc());
 }
 
+Node tony::setFields(Machine &M, Node Object, ArrayRef<Entry> Changes) {
+  if (!M.Drafting || !Object.isObject())
+    return setFields(M.Memory, Object, Changes);
+  return inheritAttachments(M.Memory, Object,
+                            M.Drafting->setFields(Object, Changes));
+}
+
+Node tony::setElements(Machine &M, Node Array,
+                       ArrayRef<ElementChange> Changes) {
+  if (M.Drafting && Array.isArray())
+    return inheritAttachments(M.Memory, Array,
+                              M.Drafting->setElements(Array, Changes));
+  SmallVector<Node, 8> Elements;
+  if (Array.isArray())
+    Elements.append(Array.elements().begin(), Array.elements().end());
+  size_t OldSize = Elements.size();
+  for (auto [Position, Value] : Changes)
+    (Position < OldSize ? Elements[Position] : Elements.emplace_back()) = Value;
+  return rebuildArray(M.Memory, Array, Elements);
+}
+
 Node tony::rebuildArray(Arena &A, Node Old, ArrayRef<Node> Elements) {
   Node *Block = A.allocate<Node>(Elements.size());
   Node *End =
@@ -79,7 +100,7 @@ static Node patchObject(Machine &M, Node N, Node Patch) {
           E.Key, [&] { return patchWithData(M, N.lookup(E.name()), E.Value); });
     Changes.push_back(E);
   }
-  Node Result = setFields(M.Memory, N, Changes);
+  Node Result = setFields(M, N, Changes);
   return Result.loc() ? Result : Result.withLoc(Patch.loc());
 }
 

@@ -65,24 +65,46 @@ private:
   Node OldSubject;
 };
 
+static bool isPlainNumber(const Node &N) {
+  return N.isBareInt() || N.isBare(Kind::Float);
+}
+
+static double asFloat(const Node &N) {
+  return N.isBareInt() ? double(N.rawBits())
+                       : std::bit_cast<double>(N.rawBits());
+}
+
+/// Runs \p Native. A container that it gives may be one that the document has
+/// in another place too, unless it promises otherwise.
+static Node runNative(Machine &M, const NativeInfo &Native,
+                      ArrayRef<Node> Args) {
+  Node Result = Native.Run(M, Args);
+  if (LLVM_UNLIKELY(M.Drafting) && Result.isContainer() &&
+      !(Native.Traits & NativeInfo::Moves))
+    M.Drafting->release();
+  return Result;
+}
+
 Node Interpreter::callNative(Machine &M, const uint32_t *PC,
                              const char *Frame) {
   const NativeInfo &Native = M.Run.Natives.natives()[PC[InstructionHead + 1]];
   SmallVector<Node, 8> Args;
-  gather(PC, Frame, 2, Args);
-  if (!(Native.Traits & NativeInfo::Lazy)) {
-    // A native takes time by the size of its arguments, so a loop around one
-    // must run out of steps sooner than a loop around an addition.
-    uint64_t Steps = 0;
-    for (Node &Arg : Args) {
+  Args.resize_for_overwrite(operandCount(PC) - 2);
+  // A native takes time by the size of its arguments, so a loop around one
+  // must run out of steps sooner than a loop around an addition.
+  uint64_t Steps = 0;
+  for (size_t I = 0; I != Args.size(); ++I) {
+    Node Arg = valueOf(PC, Frame, I + 2);
+    if (!isPlainNumber(Arg) && !(Native.Traits & NativeInfo::Lazy)) {
       Arg = force(M, Arg);
       if (Arg.isContainer() || Arg.isString())
         Steps += Arg.size() >> (Arg.isString() ? 8 : 4);
     }
-    M.chargeSteps(Steps);
+    Args[I] = Arg;
   }
+  M.chargeSteps(Steps);
   M.Site = PC;
-  return Native.Run(M, Args);
+  return runNative(M, Native, Args);
 }
 
 Node Interpreter::invoke(Machine &M, const uint32_t *PC, const char *Frame) {
@@ -100,7 +122,7 @@ Node Interpreter::runOperator(Machine &M, const uint32_t *PC,
   Node Args[] = {valueOf(PC, Frame, 2), valueOf(PC, Frame, 3)};
   AtPlace Place(M, PC, Frame, 4);
   M.Edit.Subject = Args[0];
-  return Place.leave(Native.Run(M, ArrayRef<Node>(Args)));
+  return Place.leave(runNative(M, Native, Args));
 }
 
 Node Interpreter::settle(Machine &M, const uint32_t *PC, const char *Frame) {
@@ -121,7 +143,7 @@ static Node runSetFields(Machine &M, const uint32_t *PC, const char *Frame) {
   SmallVector<Entry, 8> Changes;
   for (size_t I = 2; I + 1 < operandCount(PC); I += 2)
     Changes.push_back({valueOf(PC, Frame, I), valueOf(PC, Frame, I + 1)});
-  return setFields(M.Memory, valueOf(PC, Frame, 1), Changes);
+  return setFields(M, valueOf(PC, Frame, 1), Changes);
 }
 
 static bool sameScalar(Machine &M, Node A, Node B) {
@@ -162,6 +184,18 @@ static Node listToIterate(Machine &M, Node Value) {
 
 static bool areInts(const Node &A, const Node &B) {
   return LLVM_LIKELY(A.isBareInt()) && LLVM_LIKELY(B.isBareInt());
+}
+
+static bool areNumbers(const Node &A, const Node &B) {
+  return isPlainNumber(A) && isPlainNumber(B);
+}
+
+static Node runField(Machine &M, const Node &Object, StringRef Key,
+                     FieldMode Mode) {
+  if (Object.isBare(Kind::Object))
+    if (size_t Position = Object.find(Key); Position != Node::NotFound)
+      return Object.entries()[Position].Value;
+  return builtins::field(M, Object, Key, Mode);
 }
 
 static bool areEqual(Machine &M, const Node &A, const Node &B) {
@@ -227,11 +261,14 @@ Node Interpreter::run(Machine &M, Node Function, ArrayRef<Node> Args) {
     M.chargeSteps(1);                                                          \
     ADVANCE(int32_t(OPERAND((N)-1)));                                          \
   } while (false)
-/// Sets A to B and C combined, by Quick if they are integers and else by Slow.
-#define ARITHMETIC(Quick, Slow)                                                \
+/// Sets the result to the other two operands combined: by Quick if they are
+/// integers, by Sign if they are other plain numbers, and else by Slow.
+#define ARITHMETIC(Quick, Sign, Slow)                                          \
   do {                                                                         \
     if (areInts(REG(1), REG(2)))                                               \
       REG(0) = Node::integer(Quick(REG(1).rawBits(), REG(2).rawBits()));       \
+    else if (areNumbers(REG(1), REG(2)))                                       \
+      REG(0) = Node::real(asFloat(REG(1)) Sign asFloat(REG(2)));               \
     else                                                                       \
       REG(0) = Slow(M, REG(1), REG(2));                                        \
     NEXT(3);                                                                   \
@@ -240,12 +277,15 @@ Node Interpreter::run(Machine &M, Node Function, ArrayRef<Node> Args) {
 #define ORDERED(N, Test)                                                       \
   (areInts(REG(N), REG((N) + 1))                                               \
        ? Test(REG(N).rawBits() <=> REG((N) + 1).rawBits())                     \
+   : areNumbers(REG(N), REG((N) + 1))                                          \
+       ? Test(asFloat(REG(N)) <=> asFloat(REG((N) + 1)))                       \
        : Test(compare(M, REG(N), REG((N) + 1))))
 
 Node Interpreter::execute(Machine &M, const uint32_t *PC, char *Frame) {
   using namespace builtins;
   static const void *const Handlers[] = {
 #define TONY_OPCODE(Name, Mnemonic, Roles, Operands, Meaning) &&Do##Name,
+#include "tony/IR/Draft.h"
 #include "tony/IR/Opcodes.def"
   };
 
@@ -306,11 +346,11 @@ Node Interpreter::execute(Machine &M, const uint32_t *PC, char *Frame) {
 
     //===--- Operators ----------------------------------------------------===//
   DoAdd:
-    ARITHMETIC(wrappingAdd, add);
+    ARITHMETIC(wrappingAdd, +, add);
   DoSubtract:
-    ARITHMETIC(wrappingSub, subtract);
+    ARITHMETIC(wrappingSub, -, subtract);
   DoMultiply:
-    ARITHMETIC(wrappingMul, multiply);
+    ARITHMETIC(wrappingMul, *, multiply);
   DoRemainder:
     if (dividesQuickly(REG(1), REG(2))) {
       REG(0) = Node::integer(uint32_t(REG(1).rawBits()) %
@@ -319,11 +359,18 @@ Node Interpreter::execute(Machine &M, const uint32_t *PC, char *Frame) {
     }
     REG(0) = builtins::remainder(M, REG(1), REG(2));
     NEXT(3);
+  DoDivide:
+    if (LLVM_LIKELY(areNumbers(REG(1), REG(2)))) {
+      REG(0) = Node::real(asFloat(REG(1)) / asFloat(REG(2)));
+      NEXT(3);
+    }
+    REG(0) = divide(M, REG(1), REG(2));
+    NEXT(3);
   DoNot:
     REG(0) = Node::boolean(!isTrue(M, REG(1)));
     NEXT(2);
   DoField:
-    REG(0) = field(M, REG(1), REG(2).getString(), FieldMode(OPERAND(3)));
+    REG(0) = runField(M, REG(1), REG(2).getString(), FieldMode(OPERAND(3)));
     NEXT(4);
   DoIndex:
     REG(0) = subscript(M, REG(1), REG(2), OPERAND(3));

@@ -8,6 +8,7 @@
 #include "tony/VM/Bytecode.h"
 #include "tony/VM/Merge.h"
 
+#include "tony/IR/Draft.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -33,7 +34,11 @@ Node Machine::evaluate(Node Function, Cell &At, ArrayRef<Node> Args) {
   SaveAndRestore<uint64_t> Deeper(Depth, Depth + 1);
   checkDepth();
   int64_t Steps = Left.Steps;
+  Draft *Open = Drafting;
+  SaveAndRestore<Draft *> Outside(Drafting, nullptr);
   Node Result = call(Function, Args);
+  if (Open && (Result.isContainer() || Result.kind() > Kind::Object))
+    Open->release();
   Work += Steps - Left.Steps +
           CompiledFunction(Function).code().size() / InstructionHead;
   return Result;

@@ -27,7 +27,7 @@ struct CompiledEdit {
   Node require() const { return Tree.lookup("require"); }
   /// The markers that thread-env lifted out of those.
   Node lifted() const { return Tree.lookup("lifted"); }
-  /// What the pattern tests first (Lower/PatchIndex.h). It is Absent under -O0.
+  /// What the pattern needs (Lower/Guards.h). It is Absent under -O0.
   Node guards() const { return Tree.lookup("guards"); }
   /// The patch as it was written, which is kept for -explain.
   Node written() const { return Tree.lookup("written"); }

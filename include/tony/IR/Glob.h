@@ -11,6 +11,9 @@
 
 #include "tony/IR/LLVM.h"
 
+#include <string>
+#include <vector>
+
 namespace tony {
 
 /// Fails, with no position, if \p Pattern is malformed.
@@ -18,6 +21,9 @@ void checkGlob(StringRef Pattern);
 
 /// Whether all of \p Text fits \p Pattern. A malformed pattern fits nothing.
 bool matchesGlob(StringRef Pattern, StringRef Text);
+
+/// Returns the runs of literal characters in \p Pattern, which is well formed.
+std::vector<std::string> literalsOfGlob(StringRef Pattern);
 
 } // namespace tony
 

@@ -25,6 +25,13 @@ inline size_t objectBytes(size_t Size) {
   return Size * sizeof(Entry) + Node::indexSlots(Size) * sizeof(uint32_t);
 }
 
+/// The flags that an object has because it holds \p E.
+inline uint32_t flagsInheritedFrom(const Entry &E) {
+  return E.Value.flags(Node::InheritedUp) |
+         (E.Key.has(Node::MergeKey | Node::Waiting)
+              ? Node::HasTags | E.Key.flags(Node::Waiting)
+              : 0);
+}
 /// Makes an object of a block of objectBytes() whose entries the caller filled.
 Node adoptObject(Entry *Block, size_t Size, SourceLoc Loc = {});
 

@@ -1,49 +1,79 @@
-//===- PatchIndex.h - Finding the patches that can match ------------------===//
+//===- PatchIndex.h - Finding the patches that can match --------*- C++ -*-===//
 //
-// A build may have a patch for each of hundreds of services. Most patterns
-// start by comparing fields with constants, so an index over those constants
-// lets a document meet only the patches that can match it. The index only rules
-// patches out; the pattern still decides.
+// A build may have a patch for each of thousands of services. Each is filed
+// here under one guard of its pattern, so that a document meets only the
+// patches that can match it. The index only rules patches out; the pattern
+// still decides.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef TONY_LOWER_PATCHINDEX_H
 #define TONY_LOWER_PATCHINDEX_H
 
-#include "tony/IR/Node.h"
+#include "tony/Lower/Guards.h"
 
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/StringMap.h"
+
+#include <deque>
 
 namespace tony {
 
-/// Returns the *guards* of the compiled \p Pattern: an array of `[keys,
-/// values]`, each saying that the field under those keys must have one of those
-/// values.
-Node findGuards(Arena &A, Node Pattern);
-
 class PatchIndex {
-public:
-  PatchIndex() = default;
-  /// \p Guards has those of each patch in turn; Absent stands for none.
-  explicit PatchIndex(ArrayRef<Node> Guards);
-
-  /// Returns the first patch from \p From on that may match \p Document, or the
-  /// number of patches.
-  size_t next(Node Document, size_t From) const;
-
-private:
   using Patches = SmallVector<uint32_t, 2>;
-  struct Field {
-    explicit Field(Node Keys) : Keys(Keys) {}
 
-    Node Keys;
-    /// By the hash of the field's value.
-    llvm::DenseMap<uint64_t, Patches> ByValue;
+public:
+  /// With no more patches than this, it is quicker to try them all.
+  static constexpr size_t FewPatches = 8;
+
+  /// \p Guards has those of each patch in turn.
+  explicit PatchIndex(ArrayRef<GuardList> Guards);
+
+  /// Goes through the patches that may match one document.
+  class Cursor {
+  public:
+    explicit Cursor(const PatchIndex &Index) : Index(Index) {}
+
+    /// Returns the first patch from \p From on that may match \p Document, or
+    /// the number of patches.
+    size_t next(Node Document, size_t From);
+    /// Must be called when the document has changed.
+    void invalidate() { IsCurrent = false; }
+
+  private:
+    const PatchIndex &Index;
+    SmallVector<const Patches *, 8> Lists;
+    bool IsCurrent = false;
+    /// How many more patches to try before the index is asked again.
+    size_t Credit = 0;
   };
 
-  size_t Count = 0;
+private:
+  /// The patches that test one place, and the places below it.
+  struct Field {
+    Patches IfPresent;
+    /// By the hash of the value.
+    llvm::DenseMap<uint64_t, Patches> ByValue;
+    /// By a piece of text, in lower case, that the value must contain.
+    llvm::StringMap<Patches> ByPiece;
+    SmallVector<size_t, 4> PieceLengths;
+    /// All that are in ByPiece.
+    Patches WithPieces;
+
+    llvm::StringMap<Field *> ByKey;
+    SmallVector<std::pair<size_t, Field *>, 1> ByPosition;
+  };
+
+  Field &fieldAt(Node Keys);
+  void file(uint32_t Patch, const FieldTest &Test);
+  /// Adds the lists that \p Value calls for. Returns how many lookups it took.
+  static size_t collect(const Field &F, Node Value,
+                        SmallVectorImpl<const Patches *> &Lists);
+
+  size_t Count;
   Patches Unguarded;
-  SmallVector<Field, 2> Fields;
+  /// The first is the document itself.
+  std::deque<Field> Fields;
 };
 
 } // namespace tony

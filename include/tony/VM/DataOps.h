@@ -9,6 +9,7 @@
 #ifndef TONY_VM_DATAOPS_H
 #define TONY_VM_DATAOPS_H
 
+#include "tony/IR/Draft.h"
 #include "tony/VM/Machine.h"
 
 namespace tony {
@@ -24,6 +25,13 @@ Node patchWithData(Machine &M, Node N, Node Patch);
 /// Returns \p Object, or an empty one if it is none, with \p Changes made. A
 /// value that is Absent removes its key. The keys must be distinct.
 Node setFields(Arena &A, Node Object, ArrayRef<Entry> Changes);
+
+/// The same for a patch, which gives up \p Object in return.
+Node setFields(Machine &M, Node Object, ArrayRef<Entry> Changes);
+
+/// Returns \p Array, or an empty one if it is none, with a patch's \p Changes
+/// made. Their positions rise, and one beyond the end adds an element there.
+Node setElements(Machine &M, Node Array, ArrayRef<ElementChange> Changes);
 
 /// Returns an array of \p Elements, less those that are Absent, with the
 /// attachments of \p Old if that is an array.

@@ -25,6 +25,7 @@
 
 namespace tony {
 
+class Draft;
 class Host;
 class PassInstrumentation;
 class SlotTable;
@@ -145,6 +146,10 @@ public:
   Diagnostic &warn(const Twine &Message);
 
   //===--- Matching and patching ------------------------------------------===//
+
+  /// If set, patches make their containers in this. The machine releases it
+  /// when code gives a container that the document may hold already.
+  Draft *Drafting = nullptr;
 
   /// Runs a compiled pattern or patch on \p Document. \p Lifted holds the
   /// values that its `lifted` instructions read. A failure is given a note with

@@ -66,6 +66,9 @@ struct NativeInfo {
     ReadsSet = 1 << 5,
     /// Evaluates what waits in its operands, and so does whatever that does.
     RunsOperand = 1 << 6,
+    /// A container of the document that it is given has at most one place in
+    /// its result, and it keeps none. So it leaves a Draft sound.
+    Moves = 1 << 7,
   };
   static constexpr uint16_t Many = 0xffff;
 
@@ -77,7 +80,7 @@ struct NativeInfo {
   EffectSet Effects = 0;
   Vocabulary Words = Vocabulary::Internal;
 
-  bool isFoldable() const { return !Effects && !(Traits & ~Lazy); }
+  bool isFoldable() const { return !Effects && !(Traits & ~(Lazy | Moves)); }
   /// The name as a user writes it: `!exec`, `getenv()`.
   std::string spelling() const;
 };

@@ -35,6 +35,12 @@ bool isValidUTF8(StringRef Text);
 /// Whether the RE2 \p Pattern matches anywhere in \p Text. A machine compiles
 /// each pattern once. A bad one fails with no position.
 bool searchRegex(Machine &M, StringRef Pattern, StringRef Text);
+
+/// Sets of pieces of ASCII text, in lower case.
+using RequiredPieces = std::vector<std::vector<std::string>>;
+/// If \p Pattern is found in some ASCII text, then that text, in lower case,
+/// contains a piece of each of the sets that this returns.
+RequiredPieces piecesOfRegex(StringRef Pattern);
 void checkRegex(Machine &M, StringRef Pattern);
 
 /// Reads a duration such as `1h30m` or `-1.5s`, in nanoseconds.

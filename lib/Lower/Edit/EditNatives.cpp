@@ -80,7 +80,7 @@ static Node fill(Machine &M, ArrayRef<Node> Args) {
   });
 }
 
-static Node setElements(Machine &M, ArrayRef<Node> Args) {
+static Node replaceElements(Machine &M, ArrayRef<Node> Args) {
   SmallVector<Node> Elements(Args[1].elements().begin(),
                              Args[1].elements().end());
   return rebuildArray(M.Memory, Args[0], Elements);
@@ -89,7 +89,7 @@ static Node setElements(Machine &M, ArrayRef<Node> Args) {
 /// The same where the patch is a plain list of mappings.
 static Node setMappings(Machine &M, ArrayRef<Node> Args) {
   lintPositional(M.Warnings, Args[0], Args[1]);
-  return setElements(M, Args);
+  return replaceElements(M, Args);
 }
 
 static Node matchData(Machine &M, ArrayRef<Node> Args) {
@@ -154,23 +154,24 @@ static Node present(Machine &, ArrayRef<Node> Args) {
 
 void tony::addEditNatives(Registry &R) {
   constexpr uint8_t Lazy = NativeInfo::Lazy, Runs = Lazy | NativeInfo::Impure;
+  constexpr uint8_t Moves = Runs | NativeInfo::Moves;
   static constexpr NativeInfo Natives[] = {
-      {"label", 2, 2, label, Runs},
+      {"label", 2, 2, label, Moves},
       {"untag", 1, 1, untag, Lazy},
       {"scanned", 1, 1, scanned, Runs},
-      {"fill", 1, NativeInfo::Many, fill, Runs},
-      {"set.elements", 2, 2, setElements, Runs},
-      {"set.mappings", 2, 2, setMappings, Runs},
+      {"fill", 1, NativeInfo::Many, fill, Moves},
+      {"set.elements", 2, 2, replaceElements, Moves},
+      {"set.mappings", 2, 2, setMappings, Moves},
       {"match", 2, 2, matchData, Lazy},
-      {"merge", 2, 2, merge, Runs},
+      {"merge", 2, 2, merge, Moves},
       {"merge.later", 2, 2, mergeLater, Runs},
       {"merge.entry", 2, 2, mergeEntry, Runs},
       {"splice", 2, 2, splice, Lazy},
       {"splice.later", 1, 1, spliceLater, Runs},
       {"compile.match", 2, 2, compileOperator<true>, Runs},
       {"compile.patch", 2, 2, compileOperator<false>, Runs},
-      {"apply", 2, 2, apply, Runs},
-      {"present", 1, 1, present, Lazy},
+      {"apply", 2, 2, apply, Moves},
+      {"present", 1, 1, present, Lazy | NativeInfo::Moves},
       {"evaluate", 2, 2, evaluate, Runs},
       {"place", 2, 2, place, Runs},
       {"require.all", 2, 2, requireAll, Runs},

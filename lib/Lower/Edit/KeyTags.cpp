@@ -7,6 +7,7 @@
 #include "tony/IR/NodeUtils.h"
 #include "tony/IR/Path.h"
 #include "tony/VM/DataOps.h"
+#include <numeric>
 
 using namespace tony;
 
@@ -14,7 +15,8 @@ namespace {
 /// The operand of `!key`: its paths, and for each element a key and an action.
 struct KeyTable {
   explicit KeyTable(Node Table)
-      : Key(textsOf(Table.elements()[0])), Keys(Table.elements()[1].elements()),
+      : Paths(Table.elements()[0]), Key(textsOf(Table.elements()[0])),
+        Keys(Table.elements()[1].elements()),
         Actions(Table.elements()[2].elements()) {}
 
   static SmallVector<StringRef, 2> textsOf(Node Paths) {
@@ -24,8 +26,21 @@ struct KeyTable {
     return Texts;
   }
 
+  Node Paths;
   ListKey Key;
   NodeRange<Node> Keys, Actions;
+};
+
+/// Where the keys of a long list are. A Draft keeps this from patch to patch.
+struct KeyPositions {
+  Node Paths;
+  /// By the hash of the key. An element is also found under its former keys.
+  std::unordered_multimap<uint64_t, size_t> ByHash;
+
+  void add(Node Key, size_t Position) {
+    if (!Key.isAbsent())
+      ByHash.emplace(hashValue(Key), Position);
+  }
 };
 } // namespace
 
@@ -103,19 +118,55 @@ static Operand lowerKeyTable(OperatorSite &S,
   });
 }
 
+/// Returns the index of \p List by the paths of \p Table, or null if the list
+/// is not one that patch after patch has changed.
+static KeyPositions *indexOf(Machine &M, Node List, KeyTable &Table) {
+  constexpr size_t FewElements = 16;
+  if (!M.Drafting || !List.isArray() || List.size() <= FewElements)
+    return nullptr;
+  std::any *Note = M.Drafting->noteOn(List);
+  if (!Note || List.has(Node::Waiting))
+    return nullptr;
+  auto *Index = std::any_cast<KeyPositions>(Note);
+  if (Index && equalValues(Index->Paths, Table.Paths))
+    return Index;
+  Index = &Note->emplace<KeyPositions>(KeyPositions{Table.Paths});
+  for (size_t I = 0; I != List.size(); ++I)
+    Index->add(Table.Key.of(List.elements()[I]), I);
+  return Index;
+}
+
+/// Returns, in order, the positions in \p List that may have a key of \p Table.
+static SmallVector<size_t, 16> positionsToTry(Node List, const KeyTable &Table,
+                                              const KeyPositions *Index) {
+  SmallVector<size_t, 16> Positions;
+  if (!Index) {
+    Positions.resize(List.isArray() ? List.size() : 0);
+    std::iota(Positions.begin(), Positions.end(), 0);
+    return Positions;
+  }
+  for (Node Key : Table.Keys)
+    for (auto [Hash, I] :
+         llvm::make_range(Index->ByHash.equal_range(hashValue(Key))))
+      Positions.push_back(I);
+  llvm::sort(Positions);
+  Positions.erase(std::unique(Positions.begin(), Positions.end()),
+                  Positions.end());
+  return Positions;
+}
+
 static Node matchKeyed(Machine &M, ArrayRef<Node> Args) {
   if (!Args[0].isArray())
     return Node::boolean(false);
   KeyTable Table(Args[1]);
   KeyPairing Finder(Table.Keys);
   SmallVector<bool> Matched(Table.Keys.size());
-  int64_t Position = 0;
-  for (Node Element : Args[0].elements()) {
+  for (size_t I : positionsToTry(Args[0], Table, indexOf(M, Args[0], Table))) {
+    Node Element = Args[0].elements()[I];
     size_t Which = Finder.find(Table.Key.of(Element));
     if (Which != Node::NotFound && !Matched[Which])
       Matched[Which] =
-          matchWith(M, Table.Actions[Which], Element, Node::integer(Position));
-    ++Position;
+          matchWith(M, Table.Actions[Which], Element, Node::integer(I));
   }
   return Node::boolean(!llvm::is_contained(Matched, false));
 }
@@ -146,11 +197,14 @@ static Node patchKeyed(Machine &M, ArrayRef<Node> Args) {
   Node List = M.settle(Args[0]);
   KeyTable Table(Args[1]);
   KeyPairing Finder(Table.Keys);
-  SmallVector<Node, 8> Elements;
-  if (List.isArray())
-    Elements.append(List.elements().begin(), List.elements().end());
-  for (size_t I = 0; I != Elements.size(); ++I) {
-    Node &Element = Elements[I];
+  std::optional<KeyPositions> Index;
+  if (KeyPositions *Kept = indexOf(M, List, Table)) {
+    Index = std::move(*Kept);
+    M.Drafting->noteOn(List)->reset();
+  }
+  SmallVector<ElementChange, 4> Changes;
+  for (size_t I : positionsToTry(List, Table, Index ? &*Index : nullptr)) {
+    Node Element = List.elements()[I];
     auto Evaluate = [&] {
       Element = M.settle(Element);
       return Table.Key.of(
@@ -159,21 +213,35 @@ static Node patchKeyed(Machine &M, ArrayRef<Node> Args) {
     Node Key = Element.has(Node::Waiting) ? M.under(Node::integer(I), Evaluate)
                                           : Table.Key.of(Element);
     size_t Which = Finder.find(Key);
-    if (Which == Node::NotFound)
-      continue;
-    if (Finder.take(Key) == Which)
+    if (Which != Node::NotFound && Finder.take(Key) == Which)
       Element = patchWith(M, Table.Actions[Which], Element, Node::integer(I));
-    else
+    else if (Which != Node::NotFound)
       lint(M.Warnings, Lint::AmbiguousKey, M.site(),
            "a key of this list fits several elements, and only the first is "
            "patched; a key may have several paths, as in '!key(port,protocol)'")
           .note(Element.loc(), "this element has that key too");
+    if (!Element.isSame(List.elements()[I]))
+      Changes.push_back({I, Element});
   }
+  size_t End = List.isArray() ? List.size() : 0;
   for (size_t Which = 0; Which != Table.Keys.size(); ++Which)
-    if (!Finder.isTaken(Which))
-      Elements.push_back(patchWith(M, Table.Actions[Which], Node::absent(),
-                                   Node::integer(Elements.size())));
-  return rebuildArray(M.Memory, List, Elements);
+    if (!Finder.isTaken(Which)) {
+      Changes.push_back({End, patchWith(M, Table.Actions[Which], Node::absent(),
+                                        Node::integer(End))});
+      ++End;
+    }
+  Node Result = setElements(M, List, Changes);
+
+  // The index goes on to the new list, unless an element has moved.
+  if (Index && Result.size() == End) {
+    for (auto [I, Element] : Changes)
+      if (Node Key = Table.Key.of(Element);
+          I >= List.size() ||
+          !equalValues(Key, Table.Key.of(List.elements()[I])))
+        Index->add(Key, I);
+    *M.Drafting->noteOn(Result) = std::move(*Index);
+  }
+  return Result;
 }
 
 static Operand lowerKeyPatch(PatchSite &S) {
@@ -185,10 +253,11 @@ static Operand lowerKeyPatch(PatchSite &S) {
 
 void tony::addKeyTags(Registry &R) {
   constexpr uint8_t Runs = NativeInfo::Lazy | NativeInfo::Impure;
+  constexpr uint8_t Moves = Runs | NativeInfo::Moves;
   static constexpr NativeInfo Natives[] = {
       {"key.table", 3, 3, makeKeyTable, Runs},
       {"match.key", 2, 2, matchKeyed, Runs},
-      {"patch.key", 2, 2, patchKeyed, Runs},
+      {"patch.key", 2, 2, patchKeyed, Moves},
   };
   static constexpr TagInfo Tags[] = {
       matchTag("key", "(PATH,…) [P…]",

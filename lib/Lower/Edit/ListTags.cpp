@@ -146,9 +146,14 @@ template <bool AtEnd> static Node extend(Machine &M, ArrayRef<Node> Args) {
     return Items;
   if (!List.isArray())
     fail(Name + " adds to a list, and the node is " + describe(List));
-  SmallVector<Node> Joined;
-  for (Node Part : {AtEnd ? List : Items, AtEnd ? Items : List})
-    Joined.append(Part.elements().begin(), Part.elements().end());
+  if (AtEnd) {
+    SmallVector<ElementChange> Added;
+    for (Node Item : Items.elements())
+      Added.push_back({List.size(), Item});
+    return setElements(M, List, Added);
+  }
+  SmallVector<Node> Joined(Items.elements().begin(), Items.elements().end());
+  Joined.append(List.elements().begin(), List.elements().end());
   return rebuildArray(M.Memory, List, Joined);
 }
 
@@ -158,11 +163,12 @@ static Operand lowerExtension(PatchSite &S) {
 
 void tony::addListTags(Registry &R) {
   constexpr uint8_t Runs = NativeInfo::Lazy | NativeInfo::Impure;
+  constexpr uint8_t Moves = Runs | NativeInfo::Moves;
   static constexpr NativeInfo Natives[] = {
 
-      {"append", 2, 2, extend<true>, Runs},
-      {"prepend", 2, 2, extend<false>, Runs},
-      {"arraydiff", 2, 2, applyArrayEdits, Runs},
+      {"append", 2, 2, extend<true>, Moves},
+      {"prepend", 2, 2, extend<false>, Moves},
+      {"arraydiff", 2, 2, applyArrayEdits, Moves},
       {"strdiff.check", 2, 2, prepareStringEdits, Runs},
       {"strdiff", 2, 2, runStringEdits, Runs},
   };

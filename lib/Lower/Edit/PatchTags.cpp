@@ -246,12 +246,13 @@ static Operand lowerDive(PatchSite &S) {
 
 void tony::addPatchTags(Registry &R) {
   constexpr uint8_t Runs = NativeInfo::Lazy | NativeInfo::Impure;
+  constexpr uint8_t Moves = Runs | NativeInfo::Moves;
   static constexpr NativeInfo Natives[] = {
       {"tag.set", 2, 2, setTag, Runs},
       {"tag.require", 2, 2, requireTag, Runs},
       {"replace", 2, 2, replace, Runs},
       {"nullify", 1, 1, nullify, Runs},
-      {"patch.all", 2, 2, patchAll, Runs},
+      {"patch.all", 2, 2, patchAll, Moves},
       {"dive", 2, 2, dive, Runs},
       {"dive.rule", 3, 3, noteRule, Runs},
   };

@@ -303,8 +303,7 @@ Operand ExprLowering::coalesce(const ExprTerm &T, bool Guarded) {
 
 static StringRef nativeNameOf(Operator Which) {
   switch (Which) {
-  case Operator::Divide:
-    return "divide";
+
   case Operator::Power:
     return "power";
   case Operator::In:
@@ -331,7 +330,7 @@ Operand ExprLowering::binary(const ExprTerm &T, bool Guarded) {
   auto Emit = [&, Both = std::array{Left, Right}](Opcode Code) {
     return B.emitValue(Code, rangeOf(T), Both);
   };
-  if (Which <= Operator::Remainder)
+  if (Which <= Operator::Divide)
     return Emit(opcodeFor(Which, Operator::Add, Opcode::Add));
   if (isComparison(T))
     return Emit(opcodeFor(Which, Operator::Equal, Opcode::Equal));

@@ -1,138 +1,214 @@
 //===- PatchIndex.cpp - Finding the patches that can match ----------------===//
-//
-// Reads guards off the start of a pattern:
-//
-//   match.field r1, r0, "kind", .no
-//   jeq         r1, "Job", .yes        ==>   [["kind"], ["Job", "Pod"]]
-//   jeq         r1, "Pod", .yes
-//   jump        .no
-//
-// It stops at the first instruction that could fail or have an effect, so
-// passing over a pattern never hides an error.
-//
-//===----------------------------------------------------------------------===//
 
 #include "tony/Lower/PatchIndex.h"
-#include "tony/IR/NodeBuilder.h"
+#include "tony/IR/Glob.h"
 #include "tony/IR/NodeUtils.h"
-#include "tony/VM/Bytecode.h"
+#include "tony/VM/Values.h"
+
+#include "llvm/ADT/StringExtras.h"
 
 using namespace tony;
-
-/// Returns the label after which \p F returns false, if it ends that way.
-static std::optional<Operand> failureLabel(const OpFunction &F) {
-  ArrayRef<Op> End = ArrayRef<Op>(F.Ops).take_back(2);
-  if (End.size() != 2 || End[0].Code != Opcode::Label ||
-      End[1].Code != Opcode::Return ||
-      !End[1].as<ops::Return>().Value.isConstant() ||
-      F.constant(End[1].as<ops::Return>().Value).getBool())
-    return std::nullopt;
-  return End[0].as<ops::Label>().Self;
-}
-
-Node tony::findGuards(Arena &A, Node Pattern) {
-  OpFunction F = decodeFunction(Pattern);
-  std::optional<Operand> Fail = failureLabel(F);
-  // The keys that lead to what each register holds.
-  SmallVector<SmallVector<Node, 3>, 6> KeysOf(F.NumRegisters);
-  SmallVector<Node, 4> Guards, Values;
-  const Op *FirstChoice = nullptr;
-
-  for (const Op &O : F.Ops) {
-    ArrayRef<Operand> Args = O.Operands;
-    bool Fails = Args.back() == Fail;
-    bool Compares =
-        (O.Code == Opcode::JumpIfSame || O.Code == Opcode::JumpUnlessSame) &&
-        Args[0].isRegister() && Args[1].isConstant();
-    if (Compares && O.Code == Opcode::JumpIfSame && !Fails &&
-        (Values.empty() ||
-         (Args[0] == FirstChoice->as<ops::JumpIfSame>().Left &&
-          Args[2] == FirstChoice->as<ops::JumpIfSame>().Target))) {
-      FirstChoice = &O;
-      Values.push_back(F.constant(Args[1]));
-    } else if (!Values.empty()) {
-      // A choice must end by failing, and then be where its jumps meet.
-      const Op *After = &O + 1;
-      if (O.Code != Opcode::Jump || !Fails || After->Code != Opcode::Label ||
-          After->as<ops::Label>().Self !=
-              FirstChoice->as<ops::JumpIfSame>().Target)
-        break;
-      Guards.push_back(makeArray(
-          A, {makeArray(
-                  A, KeysOf[FirstChoice->as<ops::JumpIfSame>().Left.index()]),
-              makeArray(A, Values)}));
-      Values.clear();
-    } else if (Compares && O.Code == Opcode::JumpUnlessSame && Fails) {
-      Guards.push_back(makeArray(A, {makeArray(A, KeysOf[Args[0].index()]),
-                                     makeArray(A, F.constant(Args[1]))}));
-    } else if (O.Code == Opcode::MatchField && Fails && Args[1].isRegister() &&
-               Args[2].isConstant()) {
-      KeysOf[Args[0].index()] = KeysOf[Args[1].index()];
-      KeysOf[Args[0].index()].push_back(F.constant(Args[2]));
-    } else if (O.Code != Opcode::Label || !FirstChoice ||
-               Args[0] != FirstChoice->as<ops::JumpIfSame>().Target) {
-      break;
-    }
-  }
-  return makeArray(A, Guards);
-}
 
 /// DenseMap keeps the two highest keys for itself.
 static uint64_t keyFor(Node Value) { return hashValue(Value) >> 1; }
 
-PatchIndex::PatchIndex(ArrayRef<Node> Guards) : Count(Guards.size()) {
-  // Each field costs every document a lookup, so only the first few are used.
-  constexpr size_t FewPatches = 8, MostFields = 8;
-  auto FieldOf = [&](Node Guard) -> Field * {
-    Node Keys = Guard.elements()[0];
-    for (Field &F : Fields)
-      if (equalValues(F.Keys, Keys))
-        return &F;
-    return Fields.size() == MostFields ? nullptr : &Fields.emplace_back(Keys);
-  };
+static uint64_t keyFor(const FieldTest &Test) {
+  return llvm::hash_combine(hashValue(Test.Keys), Test.How,
+                            hashValue(Test.Value)) >>
+         1;
+}
 
-  // A patch is filed under the guard that the fewest others share.
+/// Returns sets of pieces of text. What passes \p Test, of a glob or a regular
+/// expression, contains a piece of each set.
+static RequiredPieces piecesOf(const FieldTest &Test) {
+  if (Test.How == FieldTest::Regex)
+    return piecesOfRegex(Test.Value.getString());
+  RequiredPieces Sets;
+  for (const std::string &Piece : literalsOfGlob(Test.Value.getString()))
+    if (llvm::isASCII(Piece))
+      Sets.push_back({StringRef(Piece).lower()});
+  return Sets;
+}
+
+static bool testsText(const FieldTest &Test) {
+  return Test.How == FieldTest::Glob || Test.How == FieldTest::Regex;
+}
+
+/// Returns \p Guards with each glob and regular expression replaced by pieces
+/// of text, as tests of the form Glob whose values \p Saver holds.
+static GuardList withPieces(const GuardList &Guards, Arena &Saver) {
+  GuardList Result;
+  for (const Guard &Old : Guards) {
+    Guard Any;
+    for (const FieldTest &Test : Old) {
+      RequiredPieces Sets = testsText(Test) ? piecesOf(Test) : RequiredPieces();
+      if (Sets.empty())
+        Any.push_back(testsText(Test) ? FieldTest{Test.Keys} : Test);
+      // A test that stands alone gives a guard for each of its sets.
+      for (const auto &Set : Sets) {
+        Guard &Into = &Set == &Sets.back() ? Any : Result.emplace_back();
+        for (const std::string &Piece : Set)
+          Into.push_back(
+              {Test.Keys, FieldTest::Glob, Node::string(Saver.save(Piece))});
+        if (&Into != &Any && Old.size() != 1)
+          Result.pop_back();
+      }
+    }
+    Result.push_back(std::move(Any));
+  }
+  return Result;
+}
+
+PatchIndex::PatchIndex(ArrayRef<GuardList> Guards)
+    : Count(Guards.size()), Fields(1) {
+  // A patch is filed under the guard whose tests the fewest others share.
   llvm::DenseMap<uint64_t, uint32_t> Sharers;
-  for (Node Own : Guards)
-    if (Count > FewPatches && Own.isArray())
-      for (Node Guard : Own.elements())
-        ++Sharers[keyFor(Guard)];
+  auto CountTests = [&](const GuardList &Own) {
+    for (const Guard &G : Own)
+      for (const FieldTest &Test : G)
+        ++Sharers[keyFor(Test)];
+  };
+  auto Best = [&](const GuardList &Own, bool WithText) {
+    std::pair<size_t, const Guard *> Found{SIZE_MAX, nullptr};
+    for (const Guard &G : Own) {
+      size_t Others = 0;
+      for (const FieldTest &Test : G)
+        Others = std::max<size_t>(Others, testsText(Test) && !WithText
+                                              ? SIZE_MAX
+                                              : Sharers[keyFor(Test)]);
+      if (Others < Found.first)
+        Found = {Others, &G};
+    }
+    return Found;
+  };
+  llvm::for_each(Guards, CountTests);
+
+  // Finding pieces takes time, so it is done only where nothing else will do.
+  Arena Saver;
+  std::vector<const Guard *> Chosen(Count);
+  std::vector<std::pair<uint32_t, GuardList>> ByText;
+  for (uint32_t Patch = 0; Patch != Count; ++Patch) {
+    auto [Others, Exact] = Best(Guards[Patch], false);
+    Chosen[Patch] = Exact;
+    if (Others > FewPatches && llvm::any_of(Guards[Patch], [](const Guard &G) {
+          return llvm::any_of(G, testsText);
+        }))
+      ByText.emplace_back(Patch, GuardList());
+  }
+  if (ByText.size() > FewPatches) {
+    for (auto &[Patch, Own] : ByText)
+      CountTests(Own = withPieces(Guards[Patch], Saver));
+    for (const auto &[Patch, Own] : ByText)
+      Chosen[Patch] = Best(Own, true).second;
+  }
 
   for (uint32_t Patch = 0; Patch != Count; ++Patch) {
-    Node Best = Node::absent();
-    uint32_t Fewest = UINT32_MAX;
-    if (Count > FewPatches && Guards[Patch].isArray())
-      for (Node Guard : Guards[Patch].elements())
-        if (uint32_t Others = Sharers[keyFor(Guard)]; Others < Fewest)
-          std::tie(Best, Fewest) = std::pair(Guard, Others);
-    Field *Filed = Best.isAbsent() ? nullptr : FieldOf(Best);
-    if (!Filed) {
+    if (!Chosen[Patch])
       Unguarded.push_back(Patch);
-      continue;
-    }
-    for (Node Value : Best.elements()[1].elements())
-      Filed->ByValue[keyFor(Value)].push_back(Patch);
+    else
+      for (const FieldTest &Test : *Chosen[Patch])
+        file(Patch, Test);
   }
 }
 
-size_t PatchIndex::next(Node Document, size_t From) const {
-  size_t First = Count;
-  auto Consider = [&](const Patches &Candidates) {
-    if (const auto *Found = llvm::lower_bound(Candidates, From);
-        Found != Candidates.end())
+PatchIndex::Field &PatchIndex::fieldAt(Node Keys) {
+  Field *At = &Fields.front();
+  for (Node Key : Keys.elements()) {
+    Field **Below;
+    if (Key.isInt()) {
+      auto *Found = llvm::find_if(At->ByPosition, [&](auto &Known) {
+        return Known.first == size_t(Key.getInt());
+      });
+      Below = Found != At->ByPosition.end()
+                  ? &Found->second
+                  : &At->ByPosition.emplace_back(Key.getInt(), nullptr).second;
+    } else {
+      Below = &At->ByKey[Key.getString()];
+    }
+    At = *Below = *Below ? *Below : &Fields.emplace_back();
+  }
+  return *At;
+}
+
+void PatchIndex::file(uint32_t Patch, const FieldTest &Test) {
+  Field &F = fieldAt(Test.Keys);
+  if (Test.How == FieldTest::Same)
+    return F.ByValue[keyFor(Test.Value)].push_back(Patch);
+  if (Test.How != FieldTest::Glob)
+    return F.IfPresent.push_back(Patch);
+  F.ByPiece[Test.Value.getString()].push_back(Patch);
+  F.WithPieces.push_back(Patch);
+  if (!llvm::is_contained(F.PieceLengths, Test.Value.size()))
+    F.PieceLengths.push_back(Test.Value.size());
+}
+
+size_t PatchIndex::collect(const Field &F, Node Value,
+                           SmallVectorImpl<const Patches *> &Lists) {
+  size_t Lookups = 1;
+  if (Value.isAbsent())
+    return Lookups;
+  checkStack();
+  if (!F.IfPresent.empty())
+    Lists.push_back(&F.IfPresent);
+
+  if (Value.isArray()) {
+    for (auto [Position, Below] : F.ByPosition)
+      if (Position < Value.size())
+        Lookups += collect(*Below, Value.elements()[Position], Lists);
+  } else if (Value.isObject() && F.ByKey.size() <= Value.size()) {
+    for (const auto &Below : F.ByKey)
+      Lookups += collect(*Below.second, Value.lookup(Below.first()), Lists);
+  } else if (Value.isObject()) {
+    for (Entry E : Value.entries()) {
+      const Field *Below = F.ByKey.lookup(E.name());
+      Lookups += Below ? collect(*Below, E.Value, Lists) : 1;
+    }
+  } else if (auto Found = F.ByValue.find(keyFor(Value));
+             Found != F.ByValue.end()) {
+    Lists.push_back(&Found->second);
+  }
+  if (F.WithPieces.empty() || !Value.isString())
+    return Lookups;
+
+  // Some letters beyond ASCII have an ASCII letter as their other case.
+  if (!llvm::isASCII(Value.getString())) {
+    Lists.push_back(&F.WithPieces);
+    return Lookups;
+  }
+  std::string Text = Value.getString().lower();
+  size_t First = Lists.size();
+  for (size_t Length : F.PieceLengths)
+    for (size_t At = 0; At + Length <= Text.size(); ++At, ++Lookups)
+      if (auto Found = F.ByPiece.find(StringRef(Text).substr(At, Length));
+          Found != F.ByPiece.end())
+        Lists.push_back(&Found->second);
+  std::sort(Lists.begin() + First, Lists.end());
+  Lists.erase(std::unique(Lists.begin() + First, Lists.end()), Lists.end());
+  return Lookups;
+}
+
+size_t PatchIndex::Cursor::next(Node Document, size_t From) {
+  size_t First = Index.Count;
+  auto Consider = [&](const Patches *Candidates) {
+    if (const auto *Found = llvm::lower_bound(*Candidates, From);
+        Found != Candidates->end())
       First = std::min<size_t>(First, *Found);
   };
-  Consider(Unguarded);
-  for (const Field &F : Fields) {
-    if (First == From)
-      break;
-    Node Value = Document;
-    for (Node Key : F.Keys.elements())
-      Value = Value.lookup(Key.getString());
-    if (Value.isContainer())
-      continue;
-    if (auto Found = F.ByValue.find(keyFor(Value)); Found != F.ByValue.end())
-      Consider(Found->second);
+  Consider(&Index.Unguarded);
+  if (First == From)
+    return From;
+  if (!IsCurrent) {
+    // Asking about a wide document after each change would cost more than it
+    // saves. So patches are just tried until that has cost as much as asking.
+    constexpr size_t LookupsPerTry = 16;
+    if (Credit) {
+      --Credit;
+      return From;
+    }
+    Lists.clear();
+    Credit = collect(Index.Fields.front(), Document, Lists) / LookupsPerTry;
+    IsCurrent = true;
   }
+  llvm::for_each(Lists, Consider);
   return First;
 }

@@ -111,6 +111,21 @@ IntegerRange::IntegerRange(Machine &M, Node A, Node B)
 }
 
 static Node makeMap(Machine &M, Arguments Args) {
+  // A few keys are compared with one another where they will stay.
+  constexpr size_t FewKeys = 8;
+  if (Args.size() / 2 <= FewKeys) {
+    auto *Block = M.Memory.allocate<Entry>(Args.size() / 2), *End = Block;
+    for (size_t I = 0; I + 1 < Args.size(); I += 2) {
+      Node Key = Args[I].isBare(Kind::String) ? Node::string(Args[I].rawText())
+                                              : toKey(M, Args[I]);
+      if (std::none_of(Block, End, [&](const Entry &E) {
+            return E.Key.rawText() == Key.rawText();
+          }))
+        *End++ = {Key, Args[I + 1]};
+    }
+    M.chargeElements(End - Block);
+    return adoptObject(Block, End - Block);
+  }
   ObjectBuilder Entries;
   for (size_t I = 0; I + 1 < Args.size(); I += 2)
     Entries.insert(toKey(M, Args[I]), Args[I + 1]);

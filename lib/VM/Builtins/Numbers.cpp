@@ -36,6 +36,11 @@ static void forEachNumber(Machine &M, const Range &Values,
 }
 
 template <bool Greatest> static Node extreme(Machine &M, Arguments Args) {
+  if (Args.size() == 2 && Args[0].isBareInt() && Args[1].isBareInt()) {
+    M.chargeSteps(2);
+    int64_t A = Args[0].rawBits(), B = Args[1].rawBits();
+    return Node::integer(Greatest ? std::max(A, B) : std::min(A, B));
+  }
   Node Best;
   forEachNumber(M, Args, [&](Node N) {
     if (Best.isNull() ||

@@ -23,8 +23,11 @@ struct StringTail {
 static Node joinStrings(Machine &M, StringRef A, StringRef B) {
   constexpr size_t Long = 256;
   size_t Size = A.size() + B.size();
-  if (A.size() < Long)
-    return concatenate(M, {Node::string(A), Node::string(B)});
+  if (A.size() < Long) {
+    char *Text = allocateText(M, Size);
+    llvm::copy(B, llvm::copy(A, Text));
+    return Node::string({Text, Size});
+  }
 
   M.checkStringSize(Size);
   auto &Tail = M.local<StringTail>();
@@ -115,10 +118,12 @@ Node builtins::remainder(Machine &M, Node A, Node B) {
   return Node::integer(Divisor == -1 ? 0 : toInteger(A) % Divisor);
 }
 
-static Node divide(Machine &, Arguments Args) {
-  if (!isNumeric(Args[0]) || !isNumeric(Args[1]))
-    fail("cannot divide " + describe(Args[0]) + " by " + describe(Args[1]));
-  return Node::real(toNumber(Args[0]) / toNumber(Args[1]));
+Node builtins::divide(Machine &M, Node A, Node B) {
+  A = outline(M, A);
+  B = outline(M, B);
+  if (!isNumeric(A) || !isNumeric(B))
+    fail("cannot divide " + describe(A) + " by " + describe(B));
+  return Node::real(toNumber(A) / toNumber(B));
 }
 
 static Node power(Machine &, Arguments Args) {
@@ -228,7 +233,7 @@ std::partial_ordering builtins::compare(Machine &M, Node A, Node B) {
 
 void builtins::addOperators(Registry &R) {
   static constexpr NativeInfo Table[] = {
-      {"divide", 2, 2, divide},
+
       {"power", 2, 2, power},
       {"negate", 1, 1, negate},
       {"plus", 1, 1, plus},

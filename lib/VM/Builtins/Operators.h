@@ -1,6 +1,6 @@
 //===- Operators.h - The operators of expressions -------------------------===//
 //
-// The interpreter deals with two plain integers itself and calls these for all
+// The interpreter deals with two plain numbers itself and calls these for all
 // else. Any operand may be lazy, and may be of any kind.
 //
 //===----------------------------------------------------------------------===//
@@ -18,6 +18,7 @@ Node add(Machine &M, Node A, Node B);
 Node subtract(Machine &M, Node A, Node B);
 Node multiply(Machine &M, Node A, Node B);
 Node remainder(Machine &M, Node A, Node B);
+Node divide(Machine &M, Node A, Node B);
 
 bool isEqual(Machine &M, Node A, Node B);
 /// A hash that agrees with isEqual.

@@ -5,6 +5,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 
+#include <re2/filtered_re2.h>
 #include <re2/re2.h>
 
 using namespace tony;
@@ -12,10 +13,12 @@ using namespace tony::builtins;
 
 namespace {
 struct RegexCache {
-  /// A loop can make patterns without end, so the cache starts afresh.
-  static constexpr size_t Capacity = 256;
-
+  /// A loop can make patterns without end, so beyond this many a new one takes
+  /// the place of an old one. That is chosen by hash and not by age, so that a
+  /// cycle of a few more still finds most of its patterns here.
+  static constexpr size_t Capacity = 8192;
   llvm::StringMap<std::unique_ptr<RE2>> Compiled;
+  std::vector<StringRef> Patterns;
 };
 } // namespace
 
@@ -52,7 +55,7 @@ static std::string respellGroups(StringRef Pattern) {
 
 /// The result is good until the next call.
 static const RE2 &compile(Machine &M, StringRef Pattern) {
-  auto &Cache = M.local<RegexCache>().Compiled;
+  auto &[Cache, Patterns] = M.local<RegexCache>();
   if (auto Found = Cache.find(Pattern); Found != Cache.end())
     return *Found->second;
 
@@ -61,9 +64,13 @@ static const RE2 &compile(Machine &M, StringRef Pattern) {
   if (!Regex->ok())
     fail("invalid regular expression: " +
          StringRef(Regex->error()).split(':').first);
-  if (Cache.size() == RegexCache::Capacity)
-    Cache.clear();
-  return *(Cache[Pattern] = std::move(Regex));
+  auto &Added = *Cache.try_emplace(Pattern, std::move(Regex)).first;
+  if (Patterns.size() < RegexCache::Capacity)
+    Patterns.push_back(Added.first());
+  else
+    Cache.erase(std::exchange(
+        Patterns[llvm::hash_value(Pattern) % Patterns.size()], Added.first()));
+  return *Added.second;
 }
 
 /// The cost is the same whether or not the pattern was compiled already, since
@@ -77,6 +84,44 @@ void tony::checkRegex(Machine &M, StringRef Pattern) { compile(M, Pattern); }
 bool tony::searchRegex(Machine &M, StringRef Pattern, StringRef Text) {
   chargeSearch(M, Text);
   return RE2::PartialMatch({Text.data(), Text.size()}, compile(M, Pattern));
+}
+
+RequiredPieces tony::piecesOfRegex(StringRef Pattern) {
+  re2::FilteredRE2 Filter(/*min_atom_len=*/1);
+  int Unused;
+  if (Filter.Add(respellGroups(Pattern), RE2::Quiet, &Unused) != RE2::NoError)
+    return {};
+  std::vector<std::string> Atoms;
+  Filter.Compile(&Atoms);
+  auto MayMatch = [&](const std::vector<int> &Present) {
+    std::vector<int> Passing;
+    Filter.AllPotentials(Present, &Passing);
+    return !Passing.empty();
+  };
+  if (!llvm::all_of(Atoms, [](StringRef Atom) { return llvm::isASCII(Atom); }))
+    return {};
+
+  // An atom that no match can lack is a set by itself. The others are one set,
+  // if some of them is needed too.
+  constexpr size_t FewAtoms = 16;
+  RequiredPieces Sets;
+  std::vector<int> Needed;
+  std::vector<std::string> Others;
+  for (size_t I = 0; I != Atoms.size(); ++I) {
+    std::vector<int> Rest;
+    for (size_t J = 0; Atoms.size() <= FewAtoms && J != Atoms.size(); ++J)
+      if (J != I)
+        Rest.push_back(int(J));
+    if (Atoms.size() > FewAtoms || MayMatch(Rest)) {
+      Others.push_back(Atoms[I]);
+    } else {
+      Needed.push_back(int(I));
+      Sets.push_back({Atoms[I]});
+    }
+  }
+  if (!Others.empty() && !MayMatch(Needed))
+    Sets.push_back(std::move(Others));
+  return Sets;
 }
 
 namespace {

@@ -15,11 +15,6 @@ Node builtins::viewSlowly(Machine &M, Node Value) {
   return orNull(shapeOf(M, Value)).bare();
 }
 
-Node builtins::outline(Machine &M, Node Value) {
-  return (Value.is(Kind::Cell) ? orNull(shapeOf(M, Cell::of(Value))) : Value)
-      .bare();
-}
-
 size_t builtins::sizeOf(Machine &M, Node Value) {
   Node Shape = outline(M, Value);
   if (Shape.is(Kind::MutableMap))
@@ -81,10 +76,6 @@ void builtins::failExpected(const Twine &What, Node Found) {
   fail("expected " + What + ", found " + describe(Found));
 }
 
-int64_t builtins::toInteger(Node N) {
-  return N.getBits(isInteger(N) ? N.kind() : Kind::Int);
-}
-
 double builtins::toNumber(Node N) {
   if (!isNumeric(N))
     failExpected("a number", N);
@@ -122,12 +113,6 @@ Node builtins::toKey(Machine &M, Node N) {
   if (!isInteger(N))
     failExpected("a string, an integer or a boolean as a key", N);
   return newString(M, std::to_string(toInteger(N)));
-}
-
-char *builtins::allocateText(Machine &M, size_t Size) {
-  M.checkStringSize(Size);
-  M.chargeSteps(Size / BytesPerStep);
-  return M.Memory.allocate<char>(Size);
 }
 
 Node builtins::newString(Machine &M, StringRef Text) {

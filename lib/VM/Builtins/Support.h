@@ -49,7 +49,10 @@ inline Node visit(Machine &M, Node Value) {
 
 /// As view(), in constant time, for a caller that will not touch the children.
 /// A MutableMap stays one.
-Node outline(Machine &M, Node Value);
+inline Node outline(Machine &M, Node Value) {
+  return LLVM_UNLIKELY(Value.is(Kind::Cell)) ? viewSlowly(M, Value)
+                                             : Value.bare();
+}
 
 inline bool isMap(Node Outline) {
   return Outline.isObject() || Outline.is(Kind::MutableMap);
@@ -89,7 +92,9 @@ inline bool isInteger(Node N) {
 }
 inline bool isNumeric(Node N) { return isInteger(N) || N.isFloat(); }
 
-int64_t toInteger(Node N);
+inline int64_t toInteger(Node N) {
+  return N.getBits(isInteger(N) ? N.kind() : Kind::Int);
+}
 double toNumber(Node N);
 /// An index, a bound or a count. A float is truncated.
 int64_t toCount(Node N);
@@ -109,7 +114,11 @@ inline int64_t wrappingMul(int64_t A, int64_t B) { return uint64_t(A) * B; }
 //===--- Building results -------------------------------------------------===//
 
 /// Charges for \p Size bytes and returns room for them.
-char *allocateText(Machine &M, size_t Size);
+inline char *allocateText(Machine &M, size_t Size) {
+  M.checkStringSize(Size);
+  M.chargeSteps(Size / BytesPerStep);
+  return M.Memory.allocate<char>(Size);
+}
 /// Copies \p Text, and charges for it.
 Node newString(Machine &M, StringRef Text);
 /// Appends to a string that is being built, within the limit.
