@@ -3,6 +3,7 @@
 #include "tony/IR/Node.h"
 #include "KeyIndex.h"
 #include "tony/IR/Diagnostic.h"
+#include "tony/IR/ShortText.h"
 
 using namespace tony;
 
@@ -36,7 +37,7 @@ size_t Node::find(StringRef Key) const {
     // Most keys differ in length, which needs no load.
     if (!Slot->has(Boxed) && uint16_t(Slot->Body) != uint16_t(Key.size()))
       continue;
-    if (load(Slot).getString() == Key && !Slot->has(MergeKey))
+    if (sameText(load(Slot).getString(), Key) && !Slot->has(MergeKey))
       return I;
   }
   return NotFound;

@@ -76,8 +76,8 @@ static double asFloat(const Node &N) {
 
 /// Runs \p Native. A container that it gives may be one that the document has
 /// in another place too, unless it promises otherwise.
-static Node runNative(Machine &M, const NativeInfo &Native,
-                      ArrayRef<Node> Args) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE static Node
+runNative(Machine &M, const NativeInfo &Native, ArrayRef<Node> Args) {
   Node Result = Native.Run(M, Args);
   if (LLVM_UNLIKELY(M.Drafting) && Result.isContainer() &&
       !(Native.Traits & NativeInfo::Moves))
@@ -85,24 +85,48 @@ static Node runNative(Machine &M, const NativeInfo &Native,
   return Result;
 }
 
-Node Interpreter::callNative(Machine &M, const uint32_t *PC,
-                             const char *Frame) {
-  const NativeInfo &Native = M.Run.Natives.natives()[PC[InstructionHead + 1]];
-  SmallVector<Node, 8> Args;
-  Args.resize_for_overwrite(operandCount(PC) - 2);
-  // A native takes time by the size of its arguments, so a loop around one
-  // must run out of steps sooner than a loop around an addition.
+/// Forces \p Args for a native that is not Lazy, and charges for them. A native
+/// takes time by the size of its arguments, so a loop around one must run out
+/// of steps sooner than a loop around an addition.
+static void prepareArguments(Machine &M, MutableArrayRef<Node> Args) {
   uint64_t Steps = 0;
-  for (size_t I = 0; I != Args.size(); ++I) {
-    Node Arg = valueOf(PC, Frame, I + 2);
-    if (!isPlainNumber(Arg) && !(Native.Traits & NativeInfo::Lazy)) {
-      Arg = force(M, Arg);
-      if (Arg.isContainer() || Arg.isString())
-        Steps += Arg.size() >> (Arg.isString() ? 8 : 4);
-    }
-    Args[I] = Arg;
+  for (Node &Arg : Args) {
+    Arg = force(M, Arg);
+    if (Arg.isContainer() || Arg.isString())
+      Steps += Arg.size() >> (Arg.isString() ? 8 : 4);
   }
   M.chargeSteps(Steps);
+}
+
+/// Whether prepareArguments() would neither change \p N nor charge for it.
+static bool isSlight(Node N) {
+  return !N.has(Node::Boxed) &&
+         (N.kind() <= Kind::Float || (N.isString() && N.rawSize() < 256));
+}
+
+LLVM_ATTRIBUTE_ALWAYS_INLINE Node Interpreter::callNative(Machine &M,
+                                                          const uint32_t *PC,
+                                                          const char *Frame) {
+  // Most calls have one or two small arguments.
+  size_t Count = operandCount(PC) - 2;
+  if (Count - 1 > 1)
+    return callNativeSlowly(M, PC, Frame);
+  Node Args[] = {valueOf(PC, Frame, 2), valueOf(PC, Frame, 1 + Count)};
+  const NativeInfo &Native = M.Run.Natives.natives()[PC[InstructionHead + 1]];
+  if (!(Native.Traits & NativeInfo::Lazy) &&
+      !(isSlight(Args[0]) && isSlight(Args[1])))
+    prepareArguments(M, {Args, Count});
+  M.Site = PC;
+  return runNative(M, Native, {Args, Count});
+}
+
+Node Interpreter::callNativeSlowly(Machine &M, const uint32_t *PC,
+                                   const char *Frame) {
+  const NativeInfo &Native = M.Run.Natives.natives()[PC[InstructionHead + 1]];
+  SmallVector<Node, 8> Args;
+  gather(PC, Frame, 2, Args);
+  if (!(Native.Traits & NativeInfo::Lazy))
+    prepareArguments(M, Args);
   M.Site = PC;
   return runNative(M, Native, Args);
 }
@@ -148,7 +172,7 @@ static Node runSetFields(Machine &M, const uint32_t *PC, const char *Frame) {
 
 static bool sameScalar(Machine &M, Node A, Node B) {
   if (A.isBare(Kind::String) && B.isBare(Kind::String))
-    return A.rawText() == B.rawText();
+    return sameText(A.rawText(), B.rawText());
   lintComparison(M.Warnings, A, B);
   return equalValues(A, B);
 }
@@ -188,6 +212,12 @@ static bool areInts(const Node &A, const Node &B) {
 
 static bool areNumbers(const Node &A, const Node &B) {
   return isPlainNumber(A) && isPlainNumber(B);
+}
+
+static Node runAdd(Machine &M, const Node &A, const Node &B) {
+  return A.isBare(Kind::String) && B.isBare(Kind::String)
+             ? builtins::joinStrings(M, A.rawText(), B.rawText())
+             : builtins::add(M, A, B);
 }
 
 static Node runField(Machine &M, const Node &Object, StringRef Key,
@@ -346,7 +376,7 @@ Node Interpreter::execute(Machine &M, const uint32_t *PC, char *Frame) {
 
     //===--- Operators ----------------------------------------------------===//
   DoAdd:
-    ARITHMETIC(wrappingAdd, +, add);
+    ARITHMETIC(wrappingAdd, +, runAdd);
   DoSubtract:
     ARITHMETIC(wrappingSub, -, subtract);
   DoMultiply:

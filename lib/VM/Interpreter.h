@@ -21,6 +21,8 @@ private:
   static bool runGuarded(Machine &M, const uint32_t *PC, char *Frame);
 
   static Node callNative(Machine &M, const uint32_t *PC, const char *Frame);
+  static Node callNativeSlowly(Machine &M, const uint32_t *PC,
+                               const char *Frame);
   static Node invoke(Machine &M, const uint32_t *PC, const char *Frame);
   static Node runOperator(Machine &M, const uint32_t *PC, const char *Frame);
   static Node settle(Machine &M, const uint32_t *PC, const char *Frame);

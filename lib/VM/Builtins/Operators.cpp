@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/Hashing.h"
 
+#include "tony/IR/ShortText.h"
 #include <cmath>
 
 using namespace tony;
@@ -20,15 +21,8 @@ struct StringTail {
 };
 } // namespace
 
-static Node joinStrings(Machine &M, StringRef A, StringRef B) {
-  constexpr size_t Long = 256;
+Node builtins::joinLongStrings(Machine &M, StringRef A, StringRef B) {
   size_t Size = A.size() + B.size();
-  if (A.size() < Long) {
-    char *Text = allocateText(M, Size);
-    llvm::copy(B, llvm::copy(A, Text));
-    return Node::string({Text, Size});
-  }
-
   M.checkStringSize(Size);
   auto &Tail = M.local<StringTail>();
   bool Continues = A.begin() == Tail.Begin && A.end() == Tail.End;
@@ -51,7 +45,7 @@ Node builtins::concatenate(Machine &M, ArrayRef<Node> Parts) {
     Size += Part.getString().size();
   char *Text = allocateText(M, Size), *End = Text;
   for (Node Part : Parts)
-    End = llvm::copy(Part.getString(), End);
+    End = copyText(Part.getString(), End);
   return Node::string({Text, Size});
 }
 

@@ -10,6 +10,7 @@
 
 #include "Support.h"
 
+#include "tony/IR/ShortText.h"
 #include <compare>
 
 namespace tony::builtins {
@@ -34,6 +35,17 @@ Node subscript(Machine &M, Node Container, Node Key, bool Strict);
 bool holdsElement(Machine &M, Node List, Node Value);
 /// Elements \p Begin up to \p End, which must be in order, of a viewed list.
 Node sublist(Machine &M, Node List, size_t Begin, size_t End);
+
+Node joinLongStrings(Machine &M, StringRef A, StringRef B);
+/// `A + B`.
+inline Node joinStrings(Machine &M, StringRef A, StringRef B) {
+  constexpr size_t Long = 256;
+  if (A.size() >= Long)
+    return joinLongStrings(M, A, B);
+  char *Text = allocateText(M, A.size() + B.size());
+  copyText(B, copyText(A, Text));
+  return Node::string({Text, A.size() + B.size()});
+}
 
 /// Joins \p Parts, which must be strings.
 Node concatenate(Machine &M, ArrayRef<Node> Parts);

@@ -10,6 +10,7 @@
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 
+#include "tony/IR/ShortText.h"
 #include <utf8proc.h>
 
 using namespace tony;
@@ -218,13 +219,13 @@ static Node lastIndexOf(Machine &M, Arguments Args) {
 }
 
 static Node hasPrefix(Machine &, Arguments Args) {
-  StringRef Text = Args[0].getString();
-  return Node::boolean(startsWith(Text, Args[1].getString()));
+  StringRef Text = Args[0].getString(), Start = Args[1].getString();
+  return Node::boolean(sameText(Text.take_front(Start.size()), Start));
 }
 
 static Node hasSuffix(Machine &, Arguments Args) {
-  StringRef Text = Args[0].getString();
-  return Node::boolean(endsWith(Text, Args[1].getString()));
+  StringRef Text = Args[0].getString(), End = Args[1].getString();
+  return Node::boolean(sameText(Text.take_back(End.size()), End));
 }
 
 static Node contains(Machine &M, Arguments Args) {

@@ -4,6 +4,7 @@
 #include "MutableMap.h"
 #include "tony/IR/NodeUtils.h"
 
+#include "tony/IR/ShortText.h"
 #include <cmath>
 
 using namespace tony;
@@ -116,9 +117,9 @@ Node builtins::toKey(Machine &M, Node N) {
 }
 
 Node builtins::newString(Machine &M, StringRef Text) {
-  M.checkStringSize(Text.size());
-  M.chargeSteps(Text.size() / BytesPerStep);
-  return Node::string(M.Memory.save(Text));
+  char *Copy = allocateText(M, Text.size());
+  copyText(Text, Copy);
+  return Node::string({Copy, Text.size()});
 }
 
 Node builtins::newObject(Machine &M, ObjectBuilder &Entries) {
