@@ -206,10 +206,28 @@ static Node changeContainers(Machine &M, const Edit &E, Node N, StringRef Key) {
   });
 }
 
+/// A quick look that spares most objects the walk above.
+static bool mayHoldImage(Machine &M, const Edit &E, Node N) {
+  checkStack();
+  auto Below = [&](Node Child) {
+    return Child.isContainer() && mayHoldImage(M, E, Child);
+  };
+  if (N.isArray())
+    return llvm::any_of(N.elements(), Below);
+  return llvm::any_of(N.entries(), [&](Entry Field) {
+    if (Field.name() != "image")
+      return Below(Field.Value);
+    return !Field.Value.isString() ||
+           namesImage(M, E.Value, Field.Value.getString());
+  });
+}
+
 static Node setImages(Machine &M, const Edit &E, Node Object) {
-  if (identityOf(M.Memory, Object).Type.Kind == "CustomResourceDefinition")
+  if (scalarText(M.Memory, Object.lookup("kind")) == "CustomResourceDefinition")
     return Object;
-  Object = changeContainers(M, E, Object, "");
+  if (!Object.isObject() || Object.has(Node::Waiting) ||
+      mayHoldImage(M, E, Object))
+    Object = changeContainers(M, E, Object, "");
   return changeEach(M, E, Object, [&](Node Old) {
     // This edit has just made a string that has the position of a part of it.
     bool IsChanged = Old.loc() == E.Value.loc() || Old.loc() == E.NewName.loc();

@@ -7,6 +7,7 @@
 #include "tony/VM/DataOps.h"
 
 #include "llvm/ADT/SmallString.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace tony;
 using namespace tony::k8s;
@@ -24,9 +25,8 @@ StringRef Identity::home(Dialect Rules) const {
 }
 
 std::string Identity::key(Dialect Rules) const {
-  return (Type.Group + "\n" + Type.Version + "\n" + Type.Kind + "\n" +
-          home(Rules) + "\n" + Name)
-      .str();
+  StringRef Parts[] = {Type.Group, Type.Version, Type.Kind, home(Rules), Name};
+  return llvm::join(ArrayRef<StringRef>(Parts), "\n");
 }
 
 std::string Identity::describe() const {

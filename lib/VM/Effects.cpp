@@ -32,7 +32,7 @@ std::string tony::pathFromRoot(StringRef Root, StringRef Path) {
     return Path.str();
   if (Path == "." || Path == "./")
     return Root.str();
-  return (Root + (endsWith(Root, "/") ? "" : "/") + Path).str();
+  return Root.str().append(endsWith(Root, "/") ? "" : "/").append(Path);
 }
 
 bool tony::liesWithin(Host &World, StringRef Path, StringRef Folder) {
@@ -174,12 +174,15 @@ int64_t tony::readClock(Machine &M) {
 }
 
 std::string tony::relativePath(StringRef Folder, StringRef Path) {
-  namespace path = llvm::sys::path;
-  auto [From, To] = std::mismatch(path::begin(Folder), path::end(Folder),
-                                  path::begin(Path), path::end(Path));
-  llvm::SmallString<64> Relative;
-  for (; From != path::end(Folder); ++From)
-    path::append(Relative, "..");
-  path::append(Relative, To, path::end(Path));
-  return Relative.str().str();
+  auto Step = [](StringRef Rest) { return Rest.ltrim('/').split('/'); };
+  while (!Step(Folder).first.empty() &&
+         Step(Folder).first == Step(Path).first) {
+    Folder = Step(Folder).second;
+    Path = Step(Path).second;
+  }
+  std::string Relative;
+  for (; !Step(Folder).first.empty(); Folder = Step(Folder).second)
+    Relative += "../";
+  Relative += Path.ltrim('/');
+  return StringRef(Relative).rtrim('/').str();
 }

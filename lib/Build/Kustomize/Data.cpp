@@ -93,7 +93,9 @@ static Node readOlderNumber(StringRef Text, SourceLoc Loc) {
 
 static Node respell(Arena &A, Node N) {
   if (N.isContainer())
-    return mapRarely(A, N, [&](Node Child) { return respell(A, Child); });
+    return mapRarely(A, N, [&](Node Child) {
+      return isOrdinaryWord(Child) ? Child : respell(A, Child);
+    });
   if (!N.has(Node::Plain))
     return N;
   if (!N.isString()) {

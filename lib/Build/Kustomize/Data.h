@@ -9,6 +9,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include <vector>
 
 namespace tony::kustomize {
@@ -63,6 +64,18 @@ template <typename Fn> Node mapRarely(Arena &A, Node Container, Fn Change) {
   return mapChildren(A, Container, [&](Node Child, size_t I) {
     return I < First ? Child : I == First ? New : Change(Child);
   });
+}
+
+/// A quick test for most strings, which every version of YAML reads as strings.
+inline bool isOrdinaryWord(Node N) {
+  if (!N.isBare(Kind::String))
+    return false;
+  StringRef Text = N.rawText();
+  // Beyond three letters, the other words are `true`, `false` and `null`.
+  return !N.has(Node::Plain) ||
+         (Text.size() > 3 && llvm::isAlpha(Text[0]) &&
+          (Text.size() > 5 ||
+           !llvm::is_contained(StringRef("el"), Text[Text.size() - 1] | 0x20)));
 }
 
 } // namespace tony::kustomize

@@ -143,7 +143,7 @@ static Node makeSendable(Arena &A, Node N) {
   if (N.isObject()) {
     bool NeedsQuotes = false;
     for (Entry E : N.entries()) {
-      if (!k8s::isDoubtfulKey(E.Key))
+      if (isOrdinaryWord(E.Key) || !k8s::isDoubtfulKey(E.Key))
         continue;
       if (!isStringInYAML(E.name()))
         fail(E.Key.loc(), "a key must be a string; put this one in quotes");
@@ -151,7 +151,9 @@ static Node makeSendable(Arena &A, Node N) {
     }
     N = NeedsQuotes ? k8s::withStringKeys(A, N) : N;
   }
-  return mapRarely(A, N, [&](Node Child) { return makeSendable(A, Child); });
+  return mapRarely(A, N, [&](Node Child) {
+    return Child.isString() ? Child : makeSendable(A, Child);
+  });
 }
 
 void tony::nameFilesAsKustomize(Arena &A, std::vector<Document> &Documents) {
@@ -187,7 +189,8 @@ std::vector<Node> kustomize::finish(Machine &M, const Settings &Kustomization,
       });
 
   std::vector<std::tuple<int, std::string, size_t>> Order;
-  Objects Kept;
+  // Even an object that is left out must have a name of its own.
+  Objects Named;
   for (size_t I = 0; I != All.size(); ++I) {
     Node Local = All[I]
                      .lookup("metadata")
@@ -197,13 +200,13 @@ std::vector<Node> kustomize::finish(Machine &M, const Settings &Kustomization,
     if (Id.Type.Kind.empty() ||
         (Id.Name.empty() && !endsWith(Id.Type.Kind, "List")))
       fail(All[I].loc(), "this object is left with no kind or no name");
+    Named.push_back({Settled[I], k8s::placeOfName(Settled[I])});
     if (!Local.isAbsent() && scalarText(A, Local) != "false")
       continue;
     Order.emplace_back(Ranks ? Ranks->lookup(Id.Type.Kind) : 0,
                        Ranks ? sortKey(Id) : "", I);
-    Kept.push_back({Settled[I], k8s::placeOfName(Settled[I])});
   }
-  requireDistinct(A, Kept);
+  requireDistinct(A, Named);
   llvm::sort(Order);
 
   std::vector<Node> Sorted;

@@ -51,6 +51,9 @@ private:
   /// Gives nothing for a repository that is left out.
   std::optional<Location> locateEntry(const Location &From, Node Path);
   std::string describeOrigin(const Location &Place, StringRef Key) const;
+  bool notesOrigins() const {
+    return Run.NotesOrigins || (ReadsPlugins && Run.NotesTransformations);
+  }
 
   Machine &M;
   Arena &A;
@@ -116,7 +119,7 @@ std::string Gatherer::describeOrigin(const Location &Place,
 void Gatherer::addObjects(ArrayRef<Node> Documents, Node Path, StringRef Origin,
                           Gathered &Into) {
   for (Node Object : objectsIn(A, Documents)) {
-    if (Run.NotesOrigins || (ReadsPlugins && Run.NotesTransformations))
+    if (notesOrigins())
       Object = Past::set(A, Object, Past::Origin, makeString(A, Origin));
     if (M.Run.Explains)
       Object = trace(A, Object, {Event::Source});
@@ -147,8 +150,9 @@ void Gatherer::addResource(const Location &From, Node Path, Gathered &Into) {
     return;
   const Location &Place = *Found;
   if (Files.kindOf(Place) != FileKind::Folder && Place.Remote == From.Remote)
-    return addObjects(Files.read(From, Path), Path,
-                      describeOrigin(Place, "path"), Into);
+    return addObjects(Files.read(From, Path, Place), Path,
+                      notesOrigins() ? describeOrigin(Place, "path") : "",
+                      Into);
 
   Gathered Base;
   addFolder(From, Place, Path, /*IsComponent=*/false, Base);

@@ -101,8 +101,8 @@ std::optional<Location> Loader::findKustomization(const Location &Folder) {
   return Found;
 }
 
-Location Loader::locateFile(const Location &From, Node Path) {
-  Location File = locate(From, Path);
+void Loader::requireFile(const Location &From, Node Path,
+                         const Location &File) {
   StringRef Text = Path.getString();
   if (FileKind Kind = kindOf(File);
       Kind == FileKind::Missing || Kind == FileKind::Folder)
@@ -115,7 +115,6 @@ Location Loader::locateFile(const Location &From, Node Path) {
          "'" + Text +
              "' lies outside the folder of its kustomization; "
              "'-load-restrictor LoadRestrictionsNone' permits that");
-  return File;
 }
 
 static std::vector<Node> parseFile(Loader &Files, const SourceFile &File) {
@@ -162,12 +161,20 @@ std::vector<Node> Loader::read(const Location &File) {
   return {Documents.begin(), Documents.end()};
 }
 
+std::vector<Node> Loader::read(const Location &From, Node Path,
+                               const Location &File) {
+  return locating(Path.loc(), [&] {
+    requireFile(From, Path, File);
+    return read(File);
+  });
+}
+
 std::vector<Node> Loader::read(const Location &From, Node Path) {
   return locating(Path.loc(), [&] {
     StringRef Text = Path.getString();
     if (isHTTPURL(Text))
       return parse(Text.str(), fetch(Path), /*Secret=*/false);
-    return read(locateFile(From, Path));
+    return read(From, Path, locate(From, Path));
   });
 }
 
@@ -181,7 +188,8 @@ StringRef Loader::readBytes(const Location &From, Node Path) {
   return locating(Path.loc(), [&] {
     if (isHTTPURL(Path.getString()))
       return fetch(Path).str();
-    Location File = locateFile(From, Path);
+    Location File = locate(From, Path);
+    requireFile(From, Path, File);
     if (File.Remote)
       return readRemote(File).str();
     std::string Key = keyOf(File) + BytesMark;

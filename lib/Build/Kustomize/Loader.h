@@ -58,6 +58,8 @@ public:
   std::vector<Node> read(const Location &File);
   /// The same for a file or a URL that \p From names, and may read.
   std::vector<Node> read(const Location &From, Node Path);
+  /// The same, where locate() has given \p File for the path.
+  std::vector<Node> read(const Location &From, Node Path, const Location &File);
   /// The same, for one document with no tags. It is null if there is none.
   Node readOne(const Location &From, Node Path);
   StringRef readBytes(const Location &From, Node Path);
@@ -65,8 +67,9 @@ public:
   std::vector<Node> readInline(Node Text, bool KeepsComments = false);
   std::vector<Node> parse(std::string Name, PaddedText Bytes, bool Secret);
 
-  /// As locate(), for a file that \p From must be allowed to read.
-  Location locateFile(const Location &From, Node Path);
+  /// Fails unless \p File, which \p Path leads to, is a file that \p From may
+  /// read.
+  void requireFile(const Location &From, Node Path, const Location &File);
 
   /// The path from the root, or from the top of its repository.
   std::string keyOf(const Location &Place) const;
