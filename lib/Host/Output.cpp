@@ -6,13 +6,27 @@
 #include "Signals.h"
 
 #include <deque>
+#include <fcntl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 using namespace tony;
 using namespace tony::host;
 
+/// A pipe holds 64 KiB unless it is asked for more, and each time that it fills
+/// the writer has to wait for the reader. On any other file this does nothing.
+static void widenPipe(int File, ArrayRef<StringRef> Text) {
+  constexpr size_t Usual = 64 << 10, Most = 1 << 20;
+  size_t Size = 0;
+  for (StringRef Piece : Text)
+    Size += Piece.size();
+  if (int Now = Size > Usual ? fcntl(File, F_GETPIPE_SZ) : -1;
+      Now > 0 && size_t(Now) < std::min(Size, Most))
+    fcntl(File, F_SETPIPE_SZ, int(std::min(Size, Most)));
+}
+
 llvm::Error tony::writeStandardOutput(ArrayRef<StringRef> Text) {
+  widenPipe(STDOUT_FILENO, Text);
   if (llvm::Error Failed = writeStream(STDOUT_FILENO, Text))
     return makeError("cannot write to standard output: " +
                      llvm::toString(std::move(Failed)));

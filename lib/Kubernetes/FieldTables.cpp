@@ -223,11 +223,11 @@ static void expand(StringRef Types, StringRef Paths, bool Creates,
       StringRef Start =
           Path.consume_front("~/") ? podTemplateOf(Type.Kind) : "";
       if (!Path.consume_front("spec/*")) {
-        Add({Type, (Start + Path).str(), Creates});
+        Add({Type, Start.str().append(Path), Creates});
         continue;
       }
       for (StringRef List : {"spec/containers", "spec/initContainers"})
-        Add({Type, (Start + List + Path).str(), Creates});
+        Add({Type, Start.str().append(List).append(Path), Creates});
     }
   }
 }
@@ -244,10 +244,13 @@ FieldSpecs k8s::builtInFields(FieldUse Use) {
 
 std::vector<Reference> k8s::builtInReferences(Dialect Rules) {
   std::vector<Reference> All;
+  All.reserve(8 * std::size(References));
   for (const ReferenceRow &Row : References)
-    if (Row.KnownToKustomize || Rules == Dialect::Kubernetes)
+    if (Row.KnownToKustomize || Rules == Dialect::Kubernetes) {
+      TypeName Target = parseType(Row.Target);
       expand(Row.Types, Row.Paths, false, [&](FieldSpec Spec) {
-        All.push_back({parseType(Row.Target), std::move(Spec)});
+        All.push_back({Target, std::move(Spec)});
       });
+    }
   return All;
 }

@@ -174,15 +174,20 @@ int64_t tony::readClock(Machine &M) {
 }
 
 std::string tony::relativePath(StringRef Folder, StringRef Path) {
-  auto Step = [](StringRef Rest) { return Rest.ltrim('/').split('/'); };
-  while (!Step(Folder).first.empty() &&
-         Step(Folder).first == Step(Path).first) {
-    Folder = Step(Folder).second;
-    Path = Step(Path).second;
-  }
+  // What the two share ends where a step of each does.
+  auto EndsStep = [](StringRef Text, size_t At) {
+    return At == Text.size() || Text[At] == '/';
+  };
+  size_t Shared =
+      std::mismatch(Folder.begin(), Folder.end(), Path.begin(), Path.end())
+          .first -
+      Folder.begin();
+  while (Shared && !(EndsStep(Folder, Shared) && EndsStep(Path, Shared)))
+    --Shared;
+  StringRef Up = Folder.substr(Shared).trim('/');
   std::string Relative;
-  for (; !Step(Folder).first.empty(); Folder = Step(Folder).second)
+  for (size_t Steps = Up.empty() ? 0 : Up.count('/') + 1; Steps; --Steps)
     Relative += "../";
-  Relative += Path.ltrim('/');
+  Relative += Path.substr(Shared).ltrim('/');
   return StringRef(Relative).rtrim('/').str();
 }
