@@ -8,15 +8,22 @@
 
 using namespace tony;
 
-static Node readPart(Machine &M, FileCache &Files, const ReadRequest &R,
+static Node readPart(Machine &M, BuildContext &Context, const ReadRequest &R,
                      StringRef Part, bool Compiles) {
   return makeRecord(M, [&] {
     SmallVector<Node> Documents;
-    Files.reader(M).readPart(*R.File, Part, R.Choice, Documents);
+    Context.Files.reader(M).readPart(*R.File, Part, R.Choice, Documents);
+    auto ShareOut = [&](size_t Count,
+                        function_ref<void(Machine &, size_t)> Body) {
+      Context.Threads.forEach(M, Count, true, Body);
+    };
+    EvalOptions Options;
+    if (Context.Threads.canSpread(M))
+      Options.ShareOut = ShareOut;
     Checkpoint Errors(M);
     for (Node &Document : Documents)
       if (Compiles && Document.has(Node::HasTags))
-        Errors.run([&] { Document = lowerEval(M, Document); });
+        Errors.run([&] { Document = lowerEval(M, Document, Options); });
     Errors.pass();
     return makeArray(M.Memory, Documents);
   });
@@ -52,8 +59,7 @@ void tony::readAll(Machine &M, BuildContext &Context,
         if (R.File && Splits)
           Cuts[I] = Reader::split(*R.File, R.Choice, PartSize);
         if (R.File && (!Splits || Cuts[I].size() == 1))
-          R.Records = {
-              readPart(Worker, Context.Files, R, R.File->Text, Compiles)};
+          R.Records = {readPart(Worker, Context, R, R.File->Text, Compiles)};
       });
 
   SmallVector<std::pair<size_t, size_t>> Parts;
@@ -67,7 +73,7 @@ void tony::readAll(Machine &M, BuildContext &Context,
   Threads.forEach(M, Parts.size(), true, [&](Machine &Worker, size_t Next) {
     auto [I, Part] = Parts[Next];
     Requests[I]->Records[Part] =
-        readPart(Worker, Context.Files, *Requests[I], Cuts[I][Part], Compiles);
+        readPart(Worker, Context, *Requests[I], Cuts[I][Part], Compiles);
   });
 
   // Which errors and warnings are found must not depend on where a file was
@@ -75,7 +81,7 @@ void tony::readAll(Machine &M, BuildContext &Context,
   auto HasMessages = [](Node Record) { return Record.size() > 1; };
   for (ReadRequest *R : Requests)
     if (R->Records.size() > 1 && llvm::any_of(R->Records, HasMessages))
-      R->Records = {readPart(M, Context.Files, *R, R->File->Text, Compiles)};
+      R->Records = {readPart(M, Context, *R, R->File->Text, Compiles)};
 }
 
 void tony::appendDocuments(Machine &M, ArrayRef<Node> Records,

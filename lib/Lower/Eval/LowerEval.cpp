@@ -7,6 +7,9 @@
 
 #include "llvm/ADT/StringExtras.h"
 
+#include "tony/IR/NodeUtils.h"
+#include <atomic>
+
 using namespace tony;
 using Attachment = Node::Attachment;
 
@@ -169,6 +172,7 @@ public:
   Checkpoint Errors;
 
 private:
+  std::vector<Node> lowerElsewhere(Node Container, bool Live) const;
   Node lowerChildren(Node Container, bool Live);
 
   Machine &M;
@@ -184,10 +188,36 @@ void tony::warnOfNearMisses(Machine &M, Node N) {
   }
 }
 
+/// Returns the children of \p Container as other threads have lowered them. One
+/// that draws a message is Absent, and is left for this machine, so that
+/// messages keep their order.
+std::vector<Node> EvalLowering::lowerElsewhere(Node Container,
+                                               bool Live) const {
+  std::vector<Node> Children(Container.size(), Node::absent());
+  std::atomic<bool> Stopped = false;
+  Options.ShareOut(Children.size(), [&](Machine &Worker, size_t I) {
+    Node Child;
+    auto Lower = [&] {
+      Child = lowerEval(Worker, childAt(Container, I),
+                        {Live, Options.Lazily, Options.Rescan});
+    };
+    if (!Stopped && attempt(Worker, Restraint::NoEffects, Lower).isSilent())
+      Children[I] = Child;
+    else
+      Stopped = true;
+  });
+  return Children;
+}
+
 Node EvalLowering::lowerChildren(Node Container, bool Live) {
+  constexpr size_t ManyChildren = 512;
+  std::vector<Node> Ready;
+  if (Options.ShareOut && Container.size() >= ManyChildren)
+    Ready = lowerElsewhere(Container, Live);
   Container =
-      mapChildrenKeepingStyle(M.Memory, Container, [&](Node Child, size_t) {
-        return lower(Child, Live);
+      mapChildrenKeepingStyle(M.Memory, Container, [&](Node Child, size_t I) {
+        return Ready.empty() || Ready[I].isAbsent() ? lower(Child, Live)
+                                                    : Ready[I];
       });
   return Container.isObject() ? markMergeEntries(M.Memory, Container)
                               : Container;

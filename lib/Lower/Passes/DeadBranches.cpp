@@ -36,7 +36,8 @@ static bool mattersToLinking(const OpFunction &F, const Op &O,
                              const Registry &Natives) {
   if (const NativeInfo *Native = nativeOf(O, Natives);
       Native && (Native->Effects ||
-                 (Native->Traits & ~(NativeInfo::Lazy | NativeInfo::Impure))))
+                 (Native->Traits & ~(NativeInfo::Lazy | NativeInfo::Impure |
+                                     NativeInfo::Moves))))
     return true;
   return O.Code == Opcode::EnvGet || O.Code == Opcode::EnvSlot ||
          O.Code == Opcode::EnvAll || llvm::any_of(O.Operands, [&](Operand V) {
