@@ -504,8 +504,8 @@ Node Interpreter::execute(Machine &M, const uint32_t *PC, char *Frame) {
     LOOP(3);
   DoCharge:
     M.chargeElements(OPERAND(0));
-    M.chargeSteps(OPERAND(0));
-    NEXT(1);
+    M.chargeSteps(OPERAND(1));
+    NEXT(2);
   DoGuard:
     ADVANCE(OPERAND(runGuarded(M, PC + InstructionHead + 2, Frame)));
 

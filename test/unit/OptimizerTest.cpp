@@ -50,13 +50,30 @@ private:
   StringRef branch(char Type) {
     switch (Type) {
     case 'N':
-      return pick({"(%N + %N)", "(%N - %N)", "(%N * %N)", "(%N % %N)",
-                   "(%B ? %N : %N)", "(nil ?? %N)", "(m?.z?.y ?? %N)",
-                   "len(%L)", "sum(%L)", "sum(%L, %n)", "count(%L, %b)",
-                   "%L[%N]", "reduce(%L, #acc + %n)",
-                   "reduce(%L, #acc * %n, %N)", "(findLast(%L, %b) ?? 1)",
-                   "(findIndex(%L, %b) ?? %N)", "int(%N / 2)", "(%L; %N)",
-                   "(let v = %N; v * v)"});
+      return pick({"(%N + %N)",
+                   "(%N - %N)",
+                   "(%N * %N)",
+                   "(%N % %N)",
+                   "(%B ? %N : %N)",
+                   "(nil ?? %N)",
+                   "(m?.z?.y ?? %N)",
+                   "len(%L)",
+                   "sum(%L)",
+                   "sum(%L, %n)",
+                   "count(%L, %b)",
+                   "%L[%N]",
+                   "reduce(%L, #acc + %n)",
+                   "reduce(%L, #acc * %n, %N)",
+                   "(findLast(%L, %b) ?? 1)",
+                   "(findIndex(%L, %b) ?? %N)",
+                   "int(%N / 2)",
+                   "(%L; %N)",
+                   "(let v = %N; v * v)",
+                   "sum(map(%L, ({a: %n, b: %n})), #.b + (%B ? #.a : 1))",
+                   "(let o = {a: %N, b: {c: %N}}; %B ? o.b.c : o.a + len(o))",
+                   "reduce(%L, {a: #acc.b, b: #acc.a + %n}, {a: 1, b: 2}).a",
+                   "(find(map(%L, ({a: %n})), #.a > 1)?.a ?? 0)",
+                   "(%N * 0.5)"});
     case 'B':
       return pick({"(%N < %N)", "(%N == %N)", "(%N % 2 == 1)",
                    "(%N <= %N < %N)", "(%B && %B)", "(%B || %B)", "(not %B)",
@@ -117,8 +134,8 @@ TEST(Optimizer, RunsOutOfElementsAtTheSamePlace) {
   EXPECT_GT(compareRuns(2, 2500, 20), 500U);
 }
 
-TEST(Optimizer, FusedLoopRunsOutOfStepsAtTheSamePlace) {
-  StringRef Text = "sum(map(filter(1..9, # % n != 0), # * 2))";
+/// Returns the value of \p Text under the last and largest limit.
+std::string compareUnderStepLimits(StringRef Text) {
   Sandbox Optimized, Plain;
   Plain.Optimize = false;
   std::string Wanted;
@@ -127,7 +144,14 @@ TEST(Optimizer, FusedLoopRunsOutOfStepsAtTheSamePlace) {
     Wanted = Plain.run(Text, Sandbox::Language::Expression);
     EXPECT_EQ(Optimized.run(Text, Sandbox::Language::Expression), Wanted);
   }
-  EXPECT_EQ(Wanted, "54");
+  return Wanted;
+}
+
+TEST(Optimizer, FusedLoopRunsOutOfStepsAtTheSamePlace) {
+  EXPECT_EQ(compareUnderStepLimits("sum(map(filter(1..9, # % n != 0), # * 2))"),
+            "54");
+  EXPECT_EQ(compareUnderStepLimits("find(map(1..9, # * 2), # > 5) + sum(1..9)"),
+            "51");
 }
 
 } // namespace

@@ -32,6 +32,7 @@ unsigned constantFold(OpFunction &F, PassContext &Context);
 unsigned deadBranches(OpFunction &F, PassContext &Context);
 unsigned countRanges(OpFunction &F, PassContext &Context);
 unsigned fuseLoops(OpFunction &F, PassContext &Context);
+unsigned forwardFields(OpFunction &F, PassContext &Context);
 
 /// The native that \p O calls, or null.
 const NativeInfo *nativeOf(const Op &O, const Registry &Natives);

@@ -8,7 +8,7 @@
 //     jump .test
 //   .body:
 //     ...                         ; f, giving r4
-//     charge times=1              ; was: push
+//     charge elements=1, steps=1  ; was: push, and the second next
 //     add r8, r8, r4
 //   .test:
 //     next r3, r2, r1, .body
@@ -21,8 +21,11 @@
 // warns, or makes a cell run. The guard notices all three, and then starts over
 // with the loops apart. That also makes it safe to read each name just once.
 //
-// It leaves alone a loop that calls an impure native or that may stop early,
-// and a pipeline with another inside it, so code at most doubles in size.
+// The last loop may stop early, as `any` and `find` do. The earlier ones must
+// still see every element, so it then leaves for a copy of them alone.
+//
+// The pass leaves alone a loop that calls an impure native, and a pipeline with
+// another inside it, so code at most triples in size.
 //
 //===----------------------------------------------------------------------===//
 
@@ -38,6 +41,8 @@ namespace {
 /// body after the label at Entry + 1 and before the label at Bottom - 1.
 struct Loop {
   size_t Start, Entry, Bottom;
+  /// Where its body goes to stop early, if it may.
+  std::optional<Operand> Exit;
 };
 using Pipeline = SmallVector<Loop, 4>;
 
@@ -78,7 +83,8 @@ private:
   }
 
   std::optional<Loop> loopAt(size_t Start) const;
-  bool isMovable(const Loop &L) const;
+  /// Sets the exit of \p L as well.
+  bool isMovable(Loop &L) const;
   std::optional<Loop> consumerOf(const Loop &L) const;
   std::vector<Pipeline> findPipelines() const;
 
@@ -90,7 +96,8 @@ private:
   Operand newLabel() { return {Operand::Label, F.NumLabels++}; }
   void copy(ArrayRef<Op> Ops);
   void emitSetup(const Pipeline &Loops);
-  void emitFused(const Pipeline &Loops);
+  void emitLoop(const Pipeline &Loops, bool SkipsLast);
+  void emitPipeline(const Pipeline &Loops);
 
   OpFunction &F;
   const Registry &Natives;
@@ -142,14 +149,17 @@ std::optional<Loop> Fuser::loopAt(size_t Start) const {
   return isMovable(L) ? std::optional(L) : std::nullopt;
 }
 
-bool Fuser::isMovable(const Loop &L) const {
-  auto Leaves = [&](Operand Target) {
-    return Target.form() == Operand::Label &&
-           (LabelPositions[Target.index()] < L.Start ||
-            LabelPositions[Target.index()] > L.Bottom);
+bool Fuser::isMovable(Loop &L) const {
+  auto IsStray = [&](Operand Target) {
+    if (Target.form() != Operand::Label)
+      return false;
+    size_t At = LabelPositions[Target.index()];
+    if (At > L.Bottom && !L.Exit)
+      L.Exit = Target;
+    return At < L.Start || (At > L.Bottom && Target != L.Exit);
   };
   return llvm::none_of(between(L.Start, L.Bottom), [&](const Op &O) {
-    return llvm::any_of(O.Operands, Leaves) ||
+    return llvm::any_of(O.Operands, IsStray) ||
            (O.Code == Opcode::Call &&
             !Natives.natives()[O.as<ops::Call>().Native.index()].isFoldable());
   });
@@ -159,7 +169,7 @@ bool Fuser::isMovable(const Loop &L) const {
 std::optional<Loop> Fuser::consumerOf(const Loop &L) const {
   const Op &Made = Old[L.Entry - 1], &Push = Old[L.Bottom - 2];
   const Op &End = Old[L.Bottom + 1];
-  if (Made.Code != Opcode::ListStart || Push.Code != Opcode::Push ||
+  if (L.Exit || Made.Code != Opcode::ListStart || Push.Code != Opcode::Push ||
       End.Code != Opcode::ListEnd)
     return std::nullopt;
   Operand Filled = Made.as<ops::ListStart>().Result,
@@ -226,16 +236,14 @@ void Fuser::emitSetup(const Pipeline &Loops) {
     Made.Operands[1] = F.addConstant({});
 }
 
-void Fuser::emitFused(const Pipeline &Loops) {
+/// Emits the one loop. If it \p SkipsLast, the last of \p Loops has stopped.
+void Fuser::emitLoop(const Pipeline &Loops, bool SkipsLast) {
   const Loop &First = Loops.front();
   // Skipping an element in any of the loops goes to the one test.
-  Renamed.clear();
-  Aliases.clear();
   Operand Test = newLabel();
   for (const Loop &L : Loops)
     Renamed[Old[L.Entry].as<ops::Jump>().Target.index()] = Test;
 
-  emitSetup(Loops);
   copy({Old[First.Entry], Old[First.Entry + 1]});
   copy(bodyOf(First));
   // One `charge` does for all the loops up to the next that may skip.
@@ -245,10 +253,16 @@ void Fuser::emitFused(const Pipeline &Loops) {
         F.Ops.pop_back_val().as<ops::Push>().Value;
     if (!Charge) {
       Charge = F.Ops.size();
-      F.Ops.push_back({Opcode::Charge, {}, {Operand::immediate(0)}});
+      F.Ops.push_back(
+          {Opcode::Charge, {}, {Operand::immediate(0), Operand::immediate(0)}});
     }
-    Operand &Times = F.Ops[*Charge].Operands[0];
-    Times = Operand::immediate(Times.index() + 1);
+    // A `push` costs an element, and a `next` a step.
+    bool HasStopped = SkipsLast && &L == &Loops.back();
+    auto [Elements, Steps] = F.Ops[*Charge].as<ops::Charge>();
+    F.Ops[*Charge].Operands = {Operand::immediate(Elements.index() + 1),
+                               Operand::immediate(Steps.index() + !HasStopped)};
+    if (HasStopped)
+      break;
     if (std::optional<Operand> Index = indexOf(L))
       F.Ops.push_back(
           {Opcode::Add, {}, {*Index, *Index, F.addConstant(Node::integer(1))}});
@@ -260,22 +274,46 @@ void Fuser::emitFused(const Pipeline &Loops) {
   F.Ops.push_back({Opcode::Return, {}, {F.addConstant({})}});
 }
 
+void Fuser::emitPipeline(const Pipeline &Loops) {
+  const Loop &Last = Loops.back();
+  Operand Apart = newLabel(), Done = newLabel(), Stopped;
+  auto SetStopped = [&](bool Value) {
+    if (Last.Exit)
+      F.Ops.push_back(
+          {Opcode::Move, {}, {Stopped, F.addConstant(Node::boolean(Value))}});
+  };
+  Renamed.clear();
+  Aliases.clear();
+  if (Last.Exit)
+    Stopped = {Operand::Register, F.NumRegisters++};
+
+  F.Ops.push_back({Opcode::Guard, {}, {Apart, Done}});
+  SetStopped(false);
+  emitSetup(Loops);
+  emitLoop(Loops, /*SkipsLast=*/false);
+  if (Last.Exit) {
+    F.Ops.push_back({Opcode::Label, {}, {Renamed.lookup(Last.Exit->index())}});
+    SetStopped(true);
+    Renamed.clear();
+    emitLoop(Loops, /*SkipsLast=*/true);
+  }
+  F.Ops.push_back({Opcode::Label, {}, {Apart}});
+  SetStopped(false);
+  F.Ops.append(&Old[Loops.front().Start], &Old[Last.Bottom + 1]);
+  F.Ops.push_back({Opcode::Label, {}, {Done}});
+  if (Last.Exit)
+    F.Ops.push_back({Opcode::JumpIf, {}, {Stopped, *Last.Exit}});
+}
+
 unsigned Fuser::run() {
   std::vector<Pipeline> Pipelines = findPipelines();
   const Op *Copied = Old.begin();
-  auto CopyUpTo = [&](const Op *End) {
-    F.Ops.append(std::exchange(Copied, End), End);
-  };
   for (const Pipeline &Loops : Pipelines) {
-    Operand Apart = newLabel(), Done = newLabel();
-    CopyUpTo(&Old[Loops.front().Start]);
-    F.Ops.push_back({Opcode::Guard, {}, {Apart, Done}});
-    emitFused(Loops);
-    F.Ops.push_back({Opcode::Label, {}, {Apart}});
-    CopyUpTo(&Old[Loops.back().Bottom + 1]);
-    F.Ops.push_back({Opcode::Label, {}, {Done}});
+    F.Ops.append(Copied, std::as_const(Old).begin() + Loops.front().Start);
+    emitPipeline(Loops);
+    Copied = &Old[Loops.back().Bottom + 1];
   }
-  CopyUpTo(Old.end());
+  F.Ops.append(Copied, std::as_const(Old).end());
   return Pipelines.size();
 }
 

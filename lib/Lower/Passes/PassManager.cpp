@@ -28,6 +28,7 @@ static constexpr PassInfo Passes[] = {
     {"dead-branches", deadBranches, true},
     {"count-ranges", countRanges, true},
     {"fuse-loops", fuseLoops, true},
+    {"forward-fields", forwardFields, true},
 };
 
 SmallVector<StringRef> tony::functionPassNames() {
