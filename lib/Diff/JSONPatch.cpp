@@ -1,8 +1,8 @@
 //===- JSONPatch.cpp - RFC 6902 patches -----------------------------------===//
 //
 // Copying the path for each operation would make a long patch on a large array
-// quadratic. So a container is opened into a draft when it is first changed,
-// and the drafts become nodes again at the end.
+// quadratic. So a container is opened when it is first changed, and
+// becomes a node again at the end.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,7 +15,9 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 
+#include "tony/IR/Draft.h"
 #include <deque>
+#include <map>
 #include <optional>
 
 using namespace tony;
@@ -34,17 +36,21 @@ struct Operation {
   Node Written;
 };
 
-struct Draft;
+struct Contents;
 
 /// A node and, once it has been opened, its children as they are now.
 struct Slot {
   Node Value;
-  Draft *Opened = nullptr;
+  Contents *Opened = nullptr;
 };
 
-struct Draft {
-  /// A removed entry of an object stays, as Absent, so that indices hold.
-  std::deque<Slot> Children;
+struct Contents {
+  /// All the elements of an array.
+  std::deque<Slot> Elements;
+  /// The values of an object that have been touched, by index. A removed one
+  /// stays, as Absent, so that indices hold.
+  std::map<size_t, Slot> Values;
+  /// The keys that are added after the object's own, and their indices.
   std::vector<Node> Keys;
   llvm::StringMap<size_t> Added;
 };
@@ -165,11 +171,12 @@ public:
       : A(A), Root{Target}, CopiesLeft(MaxCopied) {}
 
   void apply(const Operation &Op);
-  Node finish() { return close(Root); }
+  Node finish(Draft *Into) { return close(Root, Into); }
 
 private:
-  Draft &open(Slot &Container);
-  Node close(Slot &S);
+  void open(Slot &Container);
+  Node closeObject(Slot &S, Draft *Into);
+  Node close(Slot &S, Draft *Into = nullptr);
   Slot &openParent(const Pointer &Path, StringRef Member);
   Node read(const Pointer &Path, StringRef Member);
   Slot take(const Pointer &Path, StringRef Member);
@@ -178,7 +185,7 @@ private:
 
   Arena &A;
   Slot Root;
-  std::deque<Draft> Drafts;
+  std::deque<Contents> AllOpened;
   uint64_t CopiesLeft;
 };
 
@@ -191,20 +198,30 @@ private:
 /// The index of the entry \p Key of \p Object as it is now, or NotFound.
 static size_t findKey(const Slot &Object, StringRef Key) {
   size_t Index = Object.Value.find(Key);
-  const Draft *Now = Object.Opened;
+  const Contents *Now = Object.Opened;
   if (!Now)
     return Index;
   if (auto Added = Now->Added.find(Key); Added != Now->Added.end())
     Index = Added->second;
-  if (Index == Node::NotFound || Now->Children[Index].Value.isAbsent())
-    return Node::NotFound;
-  return Index;
+  auto Touched = Now->Values.find(Index);
+  return Touched != Now->Values.end() && Touched->second.Value.isAbsent()
+             ? Node::NotFound
+             : Index;
+}
+
+static Slot &childOfOpened(const Slot &Parent, size_t Index) {
+  if (Parent.Value.isArray())
+    return Parent.Opened->Elements[Index];
+  auto [Child, IsNew] = Parent.Opened->Values.try_emplace(Index);
+  if (IsNew)
+    Child->second.Value = childAt(Parent.Value, Index);
+  return Child->second;
 }
 
 static size_t requireChild(const Slot &Parent, StringRef Token,
                            StringRef Member) {
   if (Parent.Value.isArray())
-    return readIndex(Token, Parent.Opened ? Parent.Opened->Children.size()
+    return readIndex(Token, Parent.Opened ? Parent.Opened->Elements.size()
                                           : Parent.Value.size());
   size_t Index =
       Parent.Value.isObject() ? findKey(Parent, Token) : Node::NotFound;
@@ -213,45 +230,65 @@ static size_t requireChild(const Slot &Parent, StringRef Token,
   return Index;
 }
 
-Draft &Patcher::open(Slot &Container) {
+void Patcher::open(Slot &Container) {
   if (Container.Opened)
-    return *Container.Opened;
-  Draft &New = *(Container.Opened = &Drafts.emplace_back());
-  for (size_t I = 0; I != Container.Value.size(); ++I) {
-    New.Children.push_back({childAt(Container.Value, I)});
-    if (Container.Value.isObject())
-      New.Keys.push_back(keyAt(Container.Value, I));
-  }
-  return New;
+    return;
+  Container.Opened = &AllOpened.emplace_back();
+  if (Container.Value.isArray())
+    for (Node Element : Container.Value.elements())
+      Container.Opened->Elements.push_back({Element});
 }
 
-/// Returns what \p S holds now. It stays open.
-Node Patcher::close(Slot &S) {
-  if (!S.Opened)
-    return S.Value;
-  checkStack();
-  std::deque<Slot> &Children = S.Opened->Children;
-  if (S.Value.isArray()) {
-    Node *Block = A.allocate<Node>(Children.size());
-    llvm::transform(Children, Block, [&](Slot &Child) { return close(Child); });
-    return inheritAttachments(A, S.Value, adoptArray(Block, Children.size()));
-  }
+Node Patcher::closeObject(Slot &S, Draft *Into) {
+  NodeRange<Entry> Old = S.Value.entries();
+  Contents &Now = *S.Opened;
+  // A draft cannot move a key to the end, or change the kind of the keys.
+  bool IsSimple =
+      Into && (Old.empty() || !Old[0].Key.has(Node::IntKey)) &&
+      llvm::all_of(Now.Keys,
+                   [&](Node Key) {
+                     return S.Value.find(Key.getString()) == Node::NotFound;
+                   }) &&
+      Now.Added.size() == Now.Keys.size();
   SmallVector<Entry> Entries;
-  for (size_t I = 0; I != Children.size(); ++I)
-    if (!Children[I].Value.isAbsent())
-      Entries.push_back({S.Opened->Keys[I], close(Children[I])});
+  if (!IsSimple)
+    Entries.append(Old.begin(), Old.end());
+  for (auto &[I, Child] : Now.Values) {
+    Entry New{I < Old.size() ? Old[I].Key : Now.Keys[I - Old.size()],
+              close(Child, Into)};
+    (IsSimple || I >= Old.size() ? Entries.emplace_back() : Entries[I]) = New;
+  }
+  if (IsSimple)
+    return Into->setFields(S.Value, Entries);
+  llvm::erase_if(Entries, [](Entry E) { return E.Value.isAbsent(); });
   // Int keys cannot stand beside others.
   if (!llvm::all_of(Entries, [](Entry E) { return E.Key.has(Node::IntKey); }))
     for (Entry &E : Entries)
       E.Key = E.Key.without(Node::IntKey);
-  return inheritAttachments(A, S.Value, makeObject(A, Entries));
+  return makeObject(A, Entries);
+}
+
+/// Returns what \p S holds now. It stays open.
+Node Patcher::close(Slot &S, Draft *Into) {
+  if (!S.Opened)
+    return S.Value;
+  checkStack();
+  if (S.Value.isObject())
+    return inheritAttachments(A, S.Value, closeObject(S, Into));
+  SmallVector<Node> Elements;
+  for (Slot &Child : S.Opened->Elements)
+    Elements.push_back(close(Child, Into));
+  return inheritAttachments(A, S.Value,
+                            Into ? Into->replaceElements(S.Value, Elements)
+                                 : makeArray(A, Elements));
 }
 
 Slot &Patcher::openParent(const Pointer &Path, StringRef Member) {
   Slot *At = &Root;
   for (StringRef Token : ArrayRef<std::string>(Path).drop_back()) {
     size_t Index = requireChild(*At, Token, Member);
-    At = &open(*At).Children[Index];
+    open(*At);
+    At = &childOfOpened(*At, Index);
   }
   if (!At->Value.isContainer())
     fail("'" + Member + "' needs an object or an array as its parent, not " +
@@ -264,8 +301,7 @@ Node Patcher::read(const Pointer &Path, StringRef Member) {
   Slot At = Root;
   for (StringRef Token : Path) {
     size_t Index = requireChild(At, Token, Member);
-    At =
-        At.Opened ? At.Opened->Children[Index] : Slot{childAt(At.Value, Index)};
+    At = At.Opened ? childOfOpened(At, Index) : Slot{childAt(At.Value, Index)};
   }
   if (At.Value.isAbsent())
     failMissing(Member);
@@ -278,11 +314,11 @@ Slot Patcher::take(const Pointer &Path, StringRef Member) {
   if (Path.empty())
     return std::exchange(Root, {Node::absent()});
   Slot &Parent = openParent(Path, Member);
-  std::deque<Slot> &Children = Parent.Opened->Children;
+  std::deque<Slot> &Elements = Parent.Opened->Elements;
   size_t Index = requireChild(Parent, Path.back(), Member);
-  Slot Taken = std::exchange(Children[Index], {Node::absent()});
+  Slot Taken = std::exchange(childOfOpened(Parent, Index), {Node::absent()});
   if (Parent.Value.isArray())
-    Children.erase(Children.begin() + ptrdiff_t(Index));
+    Elements.erase(Elements.begin() + ptrdiff_t(Index));
   return Taken;
 }
 
@@ -294,22 +330,23 @@ void Patcher::put(const Pointer &Path, Slot New, bool MustExist) {
     return;
   }
   Slot &Parent = openParent(Path, "path");
-  Draft &Now = *Parent.Opened;
+  Contents &Now = *Parent.Opened;
   StringRef Token = Path.back();
   if (MustExist ||
       (Parent.Value.isObject() && findKey(Parent, Token) != Node::NotFound)) {
-    Now.Children[requireChild(Parent, Token, "path")] = New;
+    childOfOpened(Parent, requireChild(Parent, Token, "path")) = New;
   } else if (Parent.Value.isArray()) {
-    size_t Index = readIndex(Token == "-" ? "-1" : Token, Now.Children.size(),
+    size_t Index = readIndex(Token == "-" ? "-1" : Token, Now.Elements.size(),
                              /*Inserts=*/true);
-    Now.Children.insert(Now.Children.begin() + ptrdiff_t(Index), New);
+    Now.Elements.insert(Now.Elements.begin() + ptrdiff_t(Index), New);
   } else {
-    bool IsInt =
-        !Now.Keys.empty() && Now.Keys[0].has(Node::IntKey) && readNumber(Token);
-    Now.Added[Token] = Now.Children.size();
+    size_t Index = Parent.Value.size() + Now.Keys.size();
+    bool IsInt = !Parent.Value.empty() &&
+                 keyAt(Parent.Value, 0).has(Node::IntKey) && readNumber(Token);
+    Now.Added[Token] = Index;
     Now.Keys.push_back(
         makeString(A, Token).with(IsInt ? uint32_t(Node::IntKey) : 0));
-    Now.Children.push_back(New);
+    Now.Values[Index] = New;
   }
 }
 
@@ -375,9 +412,12 @@ static std::string nameOf(const Operation &Op, const SourceManager *Sources) {
 }
 
 Node tony::applyJSONPatch(Arena &A, Node Target, Node Operations,
-                          uint64_t MaxCopied, const SourceManager *Sources) {
+                          uint64_t MaxCopied, const SourceManager *Sources,
+                          Draft *Into) {
   Patcher P(A, Target, MaxCopied);
   forEachOperation(Operations, [&](const Operation &Op) {
+    if (Into && Op.What == Operation::Copy)
+      std::exchange(Into, nullptr)->release();
     try {
       P.apply(Op);
     } catch (Failure &Error) {
@@ -386,5 +426,5 @@ Node tony::applyJSONPatch(Arena &A, Node Target, Node Operations,
       throw;
     }
   });
-  return P.finish();
+  return P.finish(Into);
 }

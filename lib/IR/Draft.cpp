@@ -6,7 +6,31 @@
 
 using namespace tony;
 
+void Draft::startPatch() {
+  // Only the latest few are kept, so that a search among them stays short.
+  constexpr size_t MostFree = 16;
+  ++Patch;
+  Free.append(Retired);
+  Retired.clear();
+  if (Free.size() > MostFree)
+    Free.erase(Free.begin(), Free.end() - MostFree);
+}
+
+Draft::Block Draft::takeBlock(size_t Bytes, bool MayGrow) {
+  auto *Fit = llvm::find_if(Free, [&](const Block &B) {
+    return B.Bytes >= Bytes && B.Bytes / 2 <= Bytes;
+  });
+  if (Fit != Free.end()) {
+    Block Taken = *Fit;
+    Free.erase(Fit);
+    return Taken;
+  }
+  Bytes = std::max(MayGrow ? Bytes + Bytes / 2 : Bytes, sizeof(Entry));
+  return {A.allocateBytes(Bytes), Bytes};
+}
+
 void Draft::release() {
+  Retired.clear();
   ByAddress.clear();
   All.clear();
 }
@@ -32,11 +56,12 @@ Draft::Versions &Draft::advance(Versions *Known, NodeRange<T> Children,
   Versions &V = Known ? *Known : All.emplace_back();
   Block &Next = V.Earlier;
   if (!Next.Start || V.Patch == Patch || Next.Bytes < Bytes) {
-    if (Next.Start)
+    if (Next.Start) {
       ByAddress.erase(Next.Start);
+      Retired.push_back(Next);
+    }
     // A container that has changed before is likely to go on growing.
-    Bytes = std::max(Known ? Bytes + Bytes / 2 : Bytes, sizeof(T));
-    Next = {A.allocateBytes(Bytes), Bytes};
+    Next = takeBlock(Bytes, /*MayGrow=*/Known);
     ByAddress[Next.Start] = &V;
     V.Shifted = true;
   }
@@ -137,4 +162,18 @@ Node Draft::setElements(Node Array, ArrayRef<ElementChange> Changes) {
   V.Latest.Size = Size;
   return Recounts ? adoptArray(Elements, Size)
                   : Node::reference(Kind::Array, Elements, Size, {}, Flags);
+}
+
+Node Draft::replaceElements(Node Array, ArrayRef<Node> Elements) {
+  Versions *Known = find(Array);
+  if (Known)
+    Known->Shifted = true;
+  Versions &V = advance(Known, adoptArray(nullptr, 0).elements(),
+                        Elements.size() * sizeof(Node));
+  auto *Copy = static_cast<Node *>(V.Latest.Start);
+  V.Latest.Size =
+      llvm::copy_if(Elements, Copy, [](Node N) { return !N.isAbsent(); }) -
+      Copy;
+  V.Shifted = true;
+  return adoptArray(Copy, V.Latest.Size);
 }

@@ -122,7 +122,7 @@ static Node addPairs(Machine &M, const Edit &E, Node Object) {
         Pair.Value = Pair.Value.set(
             A, Node::Attachment::Capture,
             Node::integer(reinterpret_cast<intptr_t>(Pair.name().data())));
-    return setFields(A, Old, Pairs);
+    return setFields(M, Old, Pairs);
   });
   return Places > 1 && E.Rules == Dialect::Kustomize
              ? Past::set(A, Object, Past::HasTwins, Node::boolean(true))

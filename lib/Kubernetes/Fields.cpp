@@ -153,9 +153,8 @@ Node FieldWalk::inMapping(Node Mapping, StringRef Path) {
   else
     New = descend(M, Node::string(Key), Old,
                   [&](Node Child) { return at(Child, Path); });
-  return New.isSame(Old)
-             ? Mapping
-             : withField(M.Memory, Mapping, M.Memory.save(Key), New);
+  return New.isSame(Old) ? Mapping
+                         : withField(M, Mapping, M.Memory.save(Key), New);
 }
 
 Node FieldWalk::at(Node N, StringRef Path) {

@@ -277,7 +277,7 @@ static Node customize(Machine &M, ArrayRef<Node> Args) {
   if (Kind.empty())
     return Object;
 
-  constexpr size_t MostKept = 256;
+  constexpr size_t MostKept = 8192;
   auto &Kept = M.local<Customizations>();
   if (Kept.size() > MostKept)
     Kept.clear();
@@ -350,7 +350,7 @@ void k8s::addOperators(Registry &R) {
       {"strategic.named", 2, 2, mergeNamed, Runs},
       {"strategic.include", 1, 1, readPatches,
        NativeInfo::Impure | NativeInfo::ReadsPath},
-      {"k8s", 2, 2, customize, Runs},
+      {"k8s", 2, 2, customize, Runs | NativeInfo::Moves},
       {"k8s.check", 1, 1, checkCustomization},
   };
   static constexpr TagInfo Tags[] = {

@@ -331,7 +331,7 @@ Node Merger::mergeKeyed(Node Old, ArrayRef<Node> Patch, const Shape &Known) {
                  Old.elements().end(),
                  [](Node Left, Node Right) { return Left.isSame(Right); }))
     return Old;
-  return rebuildArray(A, Old, Elements);
+  return rebuildArray(M, Old, Elements);
 }
 
 Node Merger::mergeList(Node Old, Node Patch, const Shape &Known,

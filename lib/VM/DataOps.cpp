@@ -83,6 +83,13 @@ Node tony::rebuildArray(Arena &A, Node Old, ArrayRef<Node> Elements) {
   return End == Block ? Result : Result.withLoc(Block->loc());
 }
 
+Node tony::rebuildArray(Machine &M, Node Old, ArrayRef<Node> Elements) {
+  if (!M.Drafting || !Old.isArray())
+    return rebuildArray(M.Memory, Old, Elements);
+  return inheritAttachments(M.Memory, Old,
+                            M.Drafting->replaceElements(Old, Elements));
+}
+
 Node tony::retag(Arena &A, Node N, StringRef Tag, SourceLoc Loc) {
   if (Tag == N.tag())
     return N;
@@ -116,7 +123,7 @@ static Node patchArray(Machine &M, Node N, Node Patch) {
     Elements.push_back(M.under(Node::integer(Index),
                                [&] { return patchWithData(M, Old, Element); }));
   }
-  Node Result = rebuildArray(M.Memory, N, Elements);
+  Node Result = rebuildArray(M, N, Elements);
   return Result.loc() ? Result : Result.withLoc(Patch.loc());
 }
 

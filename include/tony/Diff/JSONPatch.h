@@ -9,6 +9,8 @@
 
 namespace tony {
 
+class Draft;
+
 /// The failure of a `!json-patch` that RFC 6902 rejects. Scripts use such a
 /// patch as a test, so the `patch` verb gives it an exit status of its own.
 class JSONPatchRejection : public Failure {
@@ -24,10 +26,12 @@ void checkJSONPatch(Node Operations);
 /// Returns \p Target patched, sharing all that did not change; Absent if the
 /// patch removes it. Fails at the operation that does not apply, or with which
 /// `copy` passes \p MaxCopied nodes. The error quotes the operation's path if
-/// that is written in \p Sources.
+/// that is written in \p Sources. If \p Target is part of a draft, that is \p
+/// Into.
 Node applyJSONPatch(Arena &A, Node Target, Node Operations,
                     uint64_t MaxCopied = Limits().Elements,
-                    const SourceManager *Sources = nullptr);
+                    const SourceManager *Sources = nullptr,
+                    Draft *Into = nullptr);
 
 } // namespace tony
 

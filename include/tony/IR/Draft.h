@@ -37,7 +37,7 @@ public:
   explicit Draft(Arena &A) : A(A) {}
 
   /// Says that nobody will look again at the document as it was until now.
-  void startPatch() { ++Patch; }
+  void startPatch();
   /// Says that a container of the document may be held somewhere else too, so
   /// that no block made so far is written again.
   void release();
@@ -48,6 +48,10 @@ public:
   /// The same for an array. Positions rise, and a change beyond the end adds an
   /// element there.
   Node setElements(Node Array, ArrayRef<ElementChange> Changes);
+
+  /// Returns an array of \p Elements, less those that are Absent, which takes
+  /// the place of \p Array.
+  Node replaceElements(Node Array, ArrayRef<Node> Elements);
 
   /// Returns a place for what a caller has worked out about \p Array, which is
   /// emptied when the array changes. Returns null unless this draft made it.
@@ -73,6 +77,7 @@ private:
   };
 
   Versions *find(Node Container) const;
+  Block takeBlock(size_t Bytes, bool MayGrow);
   /// Returns versions whose Latest is a copy of \p Children that may be
   /// written, and has \p Bytes of room.
   template <typename T>
@@ -83,6 +88,9 @@ private:
   std::deque<Versions> All;
   /// By the start of either block.
   llvm::DenseMap<const void *, Versions *> ByAddress;
+  /// Blocks that their containers have outgrown, or that a second change in one
+  /// patch has passed over. They are free from the next patch on.
+  SmallVector<Block, 8> Retired, Free;
 };
 
 } // namespace tony

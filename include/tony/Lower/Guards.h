@@ -7,7 +7,8 @@
 
 namespace tony {
 
-/// A test of the node that Keys, an array of strings and integers, leads to.
+/// A test of the node that Keys leads to. That is an array of strings and
+/// integers, in which null stands for any element of a list.
 struct FieldTest {
   enum Form : uint8_t {
     /// There is such a node.

@@ -62,6 +62,7 @@ private:
 
     llvm::StringMap<Field *> ByKey;
     SmallVector<std::pair<size_t, Field *>, 1> ByPosition;
+    Field *AnyElement = nullptr;
   };
 
   Field &fieldAt(Node Keys);

@@ -37,6 +37,9 @@ Node setElements(Machine &M, Node Array, ArrayRef<ElementChange> Changes);
 /// attachments of \p Old if that is an array.
 Node rebuildArray(Arena &A, Node Old, ArrayRef<Node> Elements);
 
+/// The same for a patch, which gives up \p Old in return.
+Node rebuildArray(Machine &M, Node Old, ArrayRef<Node> Elements);
+
 /// Returns \p N under \p Tag, which is copied. Code that was compiled for the
 /// old tag becomes pending again.
 Node retag(Arena &A, Node N, StringRef Tag, SourceLoc Loc);
@@ -47,6 +50,10 @@ void addDocumentFunctions(Registry &R);
 /// Returns \p Object with \p Value under \p Key.
 inline Node withField(Arena &A, Node Object, StringRef Key, Node Value) {
   return setFields(A, Object, Entry{Node::string(Key), Value});
+}
+
+inline Node withField(Machine &M, Node Object, StringRef Key, Node Value) {
+  return setFields(M, Object, Entry{Node::string(Key), Value});
 }
 
 } // namespace tony

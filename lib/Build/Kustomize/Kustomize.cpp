@@ -271,8 +271,11 @@ void Gatherer::gather(const Location &Folder, const Location &File,
   lowerPlugins(L, Kustomization, "generators");
   RunSteps();
   for (Node Path : Kustomization.strings("components"))
-    if (std::optional<Location> Part = locateEntry(Folder, Path))
+    if (std::optional<Location> Part = locateEntry(Folder, Path)) {
       addFolder(Folder, *Part, Path, /*IsComponent=*/true, Into);
+      if (Files.Aim == Purpose::Run)
+        requireDistinct(A, Into.All, Path.loc());
+    }
   lowerTransformerFields(L, Kustomization, Into.Known);
   lowerPlugins(L, Kustomization, "transformers");
   RunSteps();

@@ -35,7 +35,44 @@ struct AllObjectsStep final : SetStep {
 
   std::function<void(Machine &, Objects &)> Change;
 };
+/// A run of changes that each concern the objects of one name.
+struct NamedObjectsStep final : SetStep {
+  void apply(Machine &M, Objects &All) override;
+
+  std::vector<std::pair<StringRef, NamedChange>> Changes;
+};
+
 } // namespace
+
+void NamedObjectsStep::apply(Machine &M, Objects &All) {
+  // Each list is in the order of the objects.
+  llvm::StringMap<SmallVector<Document *, 2>> ByName;
+  auto File = [&](Document &D) {
+    for (const Identity &Id : k8s::identitiesOf(M.Memory, D.Value)) {
+      auto &Holders = ByName[Id.Name];
+      if (auto *At = llvm::lower_bound(Holders, &D);
+          At == Holders.end() || *At != &D)
+        Holders.insert(At, &D);
+    }
+  };
+  auto IsGone = [](const Document *D) { return D->Value.isAbsent(); };
+  llvm::for_each(All, File);
+  for (const auto &[Name, Change] : Changes) {
+    SmallVector<Document *, 2> Holders = ByName.lookup(Name);
+    llvm::erase_if(Holders, IsGone);
+    Change(M, Holders);
+    for (Document *D : Holders)
+      File(*D);
+  }
+  llvm::erase_if(All, [&](const Document &D) { return IsGone(&D); });
+}
+
+void Layer::forNamed(StringRef Name, NamedChange Change) {
+  if (Steps.empty() || !dynamic_cast<NamedObjectsStep *>(Steps.back().get()))
+    Steps.push_back(std::make_shared<NamedObjectsStep>());
+  static_cast<NamedObjectsStep &>(*Steps.back())
+      .Changes.emplace_back(Name, std::move(Change));
+}
 
 void Layer::forEach(Node Written, std::function<Node(Machine &, Node)> Change) {
   auto Next = std::make_shared<EachObjectStep>();

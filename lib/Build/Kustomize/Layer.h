@@ -18,6 +18,7 @@
 namespace tony::kustomize {
 
 using Objects = std::vector<Document>;
+using NamedChange = std::function<void(Machine &, ArrayRef<Document *>)>;
 
 /// What the outermost kustomization decides for all the layers.
 struct Shared {
@@ -48,6 +49,9 @@ struct Layer {
   /// Adds a step that works on all the objects together. It drops those that it
   /// makes Absent.
   void forAll(std::function<void(Machine &, Objects &)> Change);
+  /// Adds a step that is given, among others, each object that has or once had
+  /// \p Name. A run of these shares one index.
+  void forNamed(StringRef Name, NamedChange Change);
 };
 
 /// Puts \p New in the place of \p Object, as the work of \p Written.

@@ -41,38 +41,57 @@ static Node withMarksAsStrings(Machine &M, Node Patch) {
   return Patch;
 }
 
-/// Applies each of \p Patches to the one object that has or had its identity.
-static void lowerNamedPatches(Layer &L, std::vector<Node> Patches,
+/// Applies \p Patch to the one of \p Named that has or had its identity.
+static void applyNamedPatch(Machine &M, Node Patch,
+                            const k8s::MergeOptions &Options,
+                            ArrayRef<Document *> Named) {
+  Arena &A = M.Memory;
+  Identity Wanted = k8s::identityOf(A, Patch);
+  Document *Found = nullptr;
+  for (Document *D : Named) {
+    if (llvm::none_of(k8s::identitiesOf(A, D->Value), [&](const Identity &Id) {
+          return Id.isSame(Wanted, Rules);
+        }))
+      continue;
+    if (Found)
+      fail(k8s::placeOfName(Patch), "more than one object is or was the " +
+                                        Wanted.describe() +
+                                        " that this patch names");
+    Found = D;
+  }
+  if (Found)
+    return update(M, Found->Value, merge(M, Found->Value, Patch, Options),
+                  Patch);
+  Failure Error(k8s::placeOfName(Patch),
+                "there is no " + Wanted.describe() + " for this patch");
+  for (const Document *D : Named)
+    if (Identity Id = k8s::firstIdentityOf(A, D->Value);
+        Id.Type.Kind == Wanted.Type.Kind && Id.Name == Wanted.Name)
+      Error.note(k8s::placeOfName(D->Value),
+                 "this one has another namespace or 'apiVersion'");
+  throw Failure(Error);
+}
+
+static void lowerNamedPatches(Layer &L, ArrayRef<Node> Patches,
                               const k8s::MergeOptions &Options) {
-  L.forAll([Patches = std::move(Patches), Options](Machine &M, Objects &All) {
-    Arena &A = M.Memory;
-    for (Node Patch : Patches) {
-      Identity Wanted = k8s::identityOf(A, Patch);
-      Document *Found = nullptr;
-      for (Document &D : All) {
-        if (llvm::none_of(
-                k8s::identitiesOf(A, D.Value),
-                [&](const Identity &Id) { return Id.isSame(Wanted, Rules); }))
-          continue;
-        if (Found)
-          fail(k8s::placeOfName(Patch), "more than one object is or was the " +
-                                            Wanted.describe() +
-                                            " that this patch names");
-        Found = &D;
-      }
-      if (Found) {
-        update(M, Found->Value, merge(M, Found->Value, Patch, Options), Patch);
-        continue;
-      }
-      Failure Error(k8s::placeOfName(Patch),
-                    "there is no " + Wanted.describe() + " for this patch");
-      for (const Document &D : All)
-        if (Identity Id = k8s::firstIdentityOf(A, D.Value);
-            Id.Type.Kind == Wanted.Type.Kind && Id.Name == Wanted.Name)
-          Error.note(k8s::placeOfName(D.Value),
-                     "this one has another namespace or 'apiVersion'");
-      throw Failure(Error);
-    }
+  for (Node Patch : Patches)
+    L.forNamed(k8s::identityOf(L.M.Memory, Patch).Name,
+               [=](Machine &M, ArrayRef<Document *> Named) {
+                 applyNamedPatch(M, Patch, Options, Named);
+               });
+}
+
+/// Adds a step that gives \p Change each object that \p Target chooses.
+static void forEachTarget(Layer &L, const Selector &Target, Node Written,
+                          const std::function<Node(Machine &, Node)> &Change) {
+  if (StringRef Name = Target.onlyName(); !Name.empty())
+    return L.forNamed(Name, [=](Machine &M, ArrayRef<Document *> Named) {
+      for (Document *D : Named)
+        if (Target.isTarget(M, D->Value))
+          update(M, D->Value, Change(M, D->Value), Written);
+    });
+  L.forEach(Written, [=](Machine &M, Node Object) {
+    return Target.isTarget(M, Object) ? Change(M, Object) : Object;
   });
 }
 
@@ -90,7 +109,7 @@ void kustomize::lowerStrategicPatches(Layer &L, ArrayRef<Node> Patches) {
     Patch = withMarksAsStrings(L.M, Patch);
   if (All.empty())
     fail(Patches[0].loc(), "there is no patch in this");
-  lowerNamedPatches(L, std::move(All), {Rules, L.Run.OpenAPI});
+  lowerNamedPatches(L, All, {Rules, L.Run.OpenAPI});
 }
 
 //===--- JSON patches -----------------------------------------------------===//
@@ -220,9 +239,7 @@ static void lowerOperations(Layer &L, const Settings &Given, Node Written,
                       "/metadata/name");
   });
   Selector Target(L.M, Given.section("target", SelectorKeys));
-  L.forEach(Operations, [=](Machine &M, Node Object) {
-    if (!Target.isTarget(M, Object))
-      return Object;
+  forEachTarget(L, Target, Operations, [=](Machine &M, Node Object) {
     return applyOperations(
         M, Remembers ? k8s::rememberIdentity(M.Memory, Object) : Object,
         Operations);
@@ -252,7 +269,7 @@ void kustomize::lowerPatch(Layer &L, const Settings &Given) {
   std::vector<Node> Patches =
       objectsIn(L.M.Memory, Documents, /*ArePatches=*/true);
   if (!Given.has("target"))
-    return lowerNamedPatches(L, std::move(Patches), Options);
+    return lowerNamedPatches(L, Patches, Options);
   if (Patches.size() > 1)
     fail(Patches[1].loc(),
          "an entry with a 'target' holds one patch, and this is a second");
@@ -260,9 +277,8 @@ void kustomize::lowerPatch(Layer &L, const Settings &Given) {
   if (Patches.empty())
     return;
   Node Patch = withMarksAsStrings(L.M, Patches[0]);
-  L.forEach(Patch, [=](Machine &M, Node Object) {
-    return Target.isTarget(M, Object) ? merge(M, Object, Patch, Options)
-                                      : Object;
+  forEachTarget(L, Target, Patch, [=](Machine &M, Node Object) {
+    return merge(M, Object, Patch, Options);
   });
   if (L.MayHaveRenamed || Options.ChangesName)
     L.forAll([Loc = Given.Tree.loc()](Machine &M, Objects &All) {

@@ -118,6 +118,11 @@ bool Selector::asksForIdentity() const {
          !(Pattern.Type == k8s::TypeName());
 }
 
+StringRef Selector::onlyName() const {
+  return isLiteral(Pattern.Name) && !Pattern.Name.contains('.') ? Pattern.Name
+                                                                : "";
+}
+
 bool Selector::fitsType(Machine &M, const k8s::TypeName &Type) const {
   return matchesWhole(M, Pattern.Type.Kind, Type.Kind) &&
          matchesWhole(M, Pattern.Type.Group, Type.Group) &&

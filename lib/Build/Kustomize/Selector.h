@@ -24,6 +24,8 @@ public:
 
   bool asksForMarks() const { return !Labels.empty() || !Annotations.empty(); }
   bool asksForIdentity() const;
+  /// The name that it asks for, or "" if several may fit.
+  StringRef onlyName() const;
 
 private:
   struct Requirement {

@@ -83,7 +83,7 @@ static Node fill(Machine &M, ArrayRef<Node> Args) {
 static Node replaceElements(Machine &M, ArrayRef<Node> Args) {
   SmallVector<Node> Elements(Args[1].elements().begin(),
                              Args[1].elements().end());
-  return rebuildArray(M.Memory, Args[0], Elements);
+  return rebuildArray(M, Args[0], Elements);
 }
 
 /// The same where the patch is a plain list of mappings.

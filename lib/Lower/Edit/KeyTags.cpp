@@ -37,9 +37,24 @@ struct KeyPositions {
   /// By the hash of the key. An element is also found under its former keys.
   std::unordered_multimap<uint64_t, size_t> ByHash;
 
+  /// Those positions count the elements that have since been removed, which are
+  /// these, in order.
+  std::vector<size_t> Removed;
+
   void add(Node Key, size_t Position) {
     if (!Key.isAbsent())
-      ByHash.emplace(hashValue(Key), Position);
+      ByHash.emplace(hashValue(Key), withRemoved(Position));
+  }
+  void remove(size_t Position) {
+    size_t Filed = withRemoved(Position);
+    Removed.insert(llvm::lower_bound(Removed, Filed), Filed);
+  }
+  size_t withRemoved(size_t Position) const {
+    auto LiesBefore = [&](const size_t &Gone) {
+      return Gone - (&Gone - Removed.data()) <= Position;
+    };
+    return Position +
+           (llvm::partition_point(Removed, LiesBefore) - Removed.begin());
   }
 };
 } // namespace
@@ -148,7 +163,9 @@ static SmallVector<size_t, 16> positionsToTry(Node List, const KeyTable &Table,
   for (Node Key : Table.Keys)
     for (auto [Hash, I] :
          llvm::make_range(Index->ByHash.equal_range(hashValue(Key))))
-      Positions.push_back(I);
+      if (auto Gone = llvm::lower_bound(Index->Removed, I);
+          Gone == Index->Removed.end() || *Gone != I)
+        Positions.push_back(I - (Gone - Index->Removed.begin()));
   llvm::sort(Positions);
   Positions.erase(std::unique(Positions.begin(), Positions.end()),
                   Positions.end());
@@ -224,20 +241,24 @@ static Node patchKeyed(Machine &M, ArrayRef<Node> Args) {
       Changes.push_back({I, Element});
   }
   size_t End = List.isArray() ? List.size() : 0;
-  for (size_t Which = 0; Which != Table.Keys.size(); ++Which)
-    if (!Finder.isTaken(Which)) {
-      Changes.push_back({End, patchWith(M, Table.Actions[Which], Node::absent(),
-                                        Node::integer(End))});
-      ++End;
-    }
+  for (size_t Which = 0, Place = End; Which != Table.Keys.size(); ++Which) {
+    if (Finder.isTaken(Which))
+      continue;
+    Node Added = patchWith(M, Table.Actions[Which], Node::absent(),
+                           Node::integer(Place++));
+    if (!Added.isAbsent())
+      Changes.push_back({End++, Added});
+  }
   Node Result = setElements(M, List, Changes);
 
-  // The index goes on to the new list, unless an element has moved.
-  if (Index && Result.size() == End) {
-    for (auto [I, Element] : Changes)
-      if (Node Key = Table.Key.of(Element);
-          I >= List.size() ||
-          !equalValues(Key, Table.Key.of(List.elements()[I])))
+  // The index goes on to the new list.
+  if (Index) {
+    for (auto [I, Element] : llvm::reverse(Changes))
+      if (Element.isAbsent())
+        Index->remove(I);
+      else if (Node Key = Table.Key.of(Element);
+               I >= List.size() ||
+               !equalValues(Key, Table.Key.of(List.elements()[I])))
         Index->add(Key, I);
     *M.Drafting->noteOn(Result) = std::move(*Index);
   }

@@ -46,7 +46,7 @@ static Node applyArrayEdits(Machine &M, ArrayRef<Node> Args) {
   }
   while (Next != Old.size())
     New.push_back(Old[Next++]);
-  return rebuildArray(M.Memory, List, New);
+  return rebuildArray(M, List, New);
 }
 
 /// Returns the value that the entry `!delete(T).raw V` expects.
@@ -154,7 +154,7 @@ template <bool AtEnd> static Node extend(Machine &M, ArrayRef<Node> Args) {
   }
   SmallVector<Node> Joined(Items.elements().begin(), Items.elements().end());
   Joined.append(List.elements().begin(), List.elements().end());
-  return rebuildArray(M.Memory, List, Joined);
+  return rebuildArray(M, List, Joined);
 }
 
 static Operand lowerExtension(PatchSite &S) {

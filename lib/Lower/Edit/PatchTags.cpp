@@ -250,7 +250,7 @@ void tony::addPatchTags(Registry &R) {
   static constexpr NativeInfo Natives[] = {
       {"tag.set", 2, 2, setTag, Runs},
       {"tag.require", 2, 2, requireTag, Runs},
-      {"replace", 2, 2, replace, Runs},
+      {"replace", 2, 2, replace, Moves},
       {"nullify", 1, 1, nullify, Runs},
       {"patch.all", 2, 2, patchAll, Moves},
       {"dive", 2, 2, dive, Runs},

@@ -231,7 +231,7 @@ static Node runJSONPatch(Machine &M, ArrayRef<Node> Args) {
   }
   return orRejection([&] {
     return applyJSONPatch(M.Memory, Target, Args[1], M.Run.Max.Elements,
-                          &M.Run.Sources);
+                          &M.Run.Sources, M.Drafting);
   });
 }
 
@@ -250,7 +250,7 @@ void tony::addRewriteTags(Registry &R) {
       {"unquote", 2, 2, unquote, Runs},
       {"pipe.check", 1, 1, checkCommand},
       {"json-patch.check", 1, 1, prepareJSONPatch, NativeInfo::Lazy},
-      {"json-patch", 2, 2, runJSONPatch, Runs},
+      {"json-patch", 2, 2, runJSONPatch, Runs | NativeInfo::Moves},
   };
   static constexpr NativeInfo Pipe[] = {{"pipe", 2, 2, pipe, Runs, ExecEffect}};
   static constexpr TagInfo Tags[] = {

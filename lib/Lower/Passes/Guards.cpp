@@ -17,6 +17,7 @@
 #include "tony/Lower/Guards.h"
 #include "tony/IR/NodeBuilder.h"
 #include "tony/IR/NodeUtils.h"
+#include "tony/IR/Path.h"
 #include "tony/VM/Bytecode.h"
 
 using namespace tony;
@@ -145,24 +146,67 @@ Node GuardFinder::keysUnder(Operand Container, Operand Key) const {
              : appendKey(M.Memory, Keys, F.constant(Key));
 }
 
-/// The operands of a `call` and of an `op` start alike. `apply` runs a pattern
-/// that was made of a marker's value, which is data.
+/// Whether running \p Action, an operand of a native below, cannot fail.
+static bool isPlainAction(Node Action) {
+  checkStack();
+  if (Action.isArray())
+    return llvm::all_of(Action.elements(), isPlainAction);
+  return !Action.is(Kind::Function);
+}
+
+/// Returns the keys of the path \p Text under \p Keys, if it has only keys.
+static Node keysOfPath(Arena &A, Node Keys, Node Text) {
+  if (Keys.isNull() || !Text.isString())
+    return {};
+  Path Parsed = Path::parse(Text.getString());
+  for (const PathStep &Step : Parsed.steps()) {
+    if (Step.Kind != PathStep::Field)
+      return {};
+    Keys = appendKey(A, Keys, makeString(A, Step.Name));
+  }
+  return Keys;
+}
+
+/// Follows a call of one of the natives that test a node and cannot fail. The
+/// operands of a `call` and of an `op` start alike.
 bool GuardFinder::callTest(const Op &O) {
-  static constexpr std::pair<StringRef, FieldTest::Form> Known[] = {
-      {"match", FieldTest::Matches},
-      {"apply", FieldTest::Matches},
-      {"glob", FieldTest::Glob},
-      {"regexp", FieldTest::Regex}};
   const NativeInfo &Native =
       M.Run.Natives.natives()[O.as<ops::Call>().Native.index()];
-  for (auto [Name, How] : Known)
-    if (Native.Words == Vocabulary::Internal && Native.Name == Name) {
-      auto Call = O.as<ops::Operator>();
-      Registers[Call.Result.index()] = {
-          .Test = addTest(about(Call.Subject).Keys, How, Call.Argument)};
-      return true;
-    }
-  return false;
+  if (Native.Words != Vocabulary::Internal || Native.MinArgs < 2)
+    return false;
+  auto Call = O.as<ops::Operator>();
+  Node Keys = about(Call.Subject).Keys;
+  Node Given =
+      Call.Argument.isConstant() ? F.constant(Call.Argument) : Node::absent();
+  bool IsPlain = !Given.isAbsent() && isPlainAction(Given);
+  StringRef Name = Native.Name;
+  std::optional<uint32_t> Test;
+  // `apply` runs a pattern that was made of a marker's value, which is data.
+  if (Name == "match" || Name == "apply") {
+    Test = addTest(Keys, FieldTest::Matches, Call.Argument);
+  } else if (Name == "glob" || Name == "regexp") {
+    Test = addTest(Keys, Name == "glob" ? FieldTest::Glob : FieldTest::Regex,
+                   Call.Argument);
+  } else if (Name == "path.has") {
+    Test = addTest(keysOfPath(M.Memory, Keys, Given), FieldTest::Present, {});
+  } else if (Name == "match.at" && IsPlain) {
+    Test = addTest(keysOfPath(M.Memory, Keys, Given.elements()[0]),
+                   FieldTest::Matches, F.addConstant(Given.elements()[1]));
+  } else if (Name == "match.key" && IsPlain) {
+    // Some element has the first key of the table.
+    NodeRange<Node> Paths = Given.elements()[0].elements(),
+                    Wanted = Given.elements()[1].elements();
+    if (!Keys.isNull() && Paths.size() == 1 && !Wanted.empty())
+      Test = addTest(
+          keysOfPath(M.Memory, appendKey(M.Memory, Keys, Node()), Paths[0]),
+          FieldTest::Same, F.addConstant(Wanted[0]));
+  } else if (Name != "compare" && Name != "match.type" &&
+             Name != "match.exact" &&
+             !(IsPlain && (Name == "match.all" || Name == "match.subtree"))) {
+    return false;
+  }
+  Registers[Call.Result.index()] = {.Test = Test};
+  return true;
 }
 
 bool GuardFinder::follow(const Op &O) {

@@ -115,7 +115,9 @@ PatchIndex::Field &PatchIndex::fieldAt(Node Keys) {
   Field *At = &Fields.front();
   for (Node Key : Keys.elements()) {
     Field **Below;
-    if (Key.isInt()) {
+    if (Key.isNull()) {
+      Below = &At->AnyElement;
+    } else if (Key.isInt()) {
       auto *Found = llvm::find_if(At->ByPosition, [&](auto &Known) {
         return Known.first == size_t(Key.getInt());
       });
@@ -152,6 +154,8 @@ size_t PatchIndex::collect(const Field &F, Node Value,
     Lists.push_back(&F.IfPresent);
 
   if (Value.isArray()) {
+    for (size_t I = 0; F.AnyElement && I != Value.size(); ++I)
+      Lookups += collect(*F.AnyElement, Value.elements()[I], Lists);
     for (auto [Position, Below] : F.ByPosition)
       if (Position < Value.size())
         Lookups += collect(*Below, Value.elements()[Position], Lists);
@@ -176,14 +180,13 @@ size_t PatchIndex::collect(const Field &F, Node Value,
     return Lookups;
   }
   std::string Text = Value.getString().lower();
-  size_t First = Lists.size();
+
   for (size_t Length : F.PieceLengths)
     for (size_t At = 0; At + Length <= Text.size(); ++At, ++Lookups)
       if (auto Found = F.ByPiece.find(StringRef(Text).substr(At, Length));
           Found != F.ByPiece.end())
         Lists.push_back(&Found->second);
-  std::sort(Lists.begin() + First, Lists.end());
-  Lists.erase(std::unique(Lists.begin() + First, Lists.end()), Lists.end());
+
   return Lookups;
 }
 
@@ -207,6 +210,8 @@ size_t PatchIndex::Cursor::next(Node Document, size_t From) {
     }
     Lists.clear();
     Credit = collect(Index.Fields.front(), Document, Lists) / LookupsPerTry;
+    llvm::sort(Lists);
+    Lists.erase(std::unique(Lists.begin(), Lists.end()), Lists.end());
     IsCurrent = true;
   }
   llvm::for_each(Lists, Consider);

@@ -18,6 +18,8 @@ PATTERNS = [
     "!or [{kind: B, name: n%}, {kind: A, name: n@}]", "{name: !not n@}", "{wide: {k@: null}}",
     "{wide: .[some]}", "{wide: {k@: %}}", "{pair: [null, @]}", "!or {kind: B, extra: null}",
     "{list: !key(id) [{id: @, v: %}]}", "!and [{kind: A}, {wide: {k@: !not %}}]",
+    "{pair: [!gt -1, !lt %], name: n@}", "!at(wide.k@) @", "!and [!has-path wide.k%, {name: n@}]",
+    "{list: !key(id) [{id: %}]}",
 ]
 PATCHES = [
     "{wide: {k@: %}}", "{wide: {k@: %, k%: {a: @}}}", "{wide: {new@-%: .[prefix]}}",
@@ -27,6 +29,10 @@ PATCHES = [
     "{list: !key(id) [{id: @, v: 0}, {id: 1@, w: {x%: 1}}]}", "{list: !key(v) [{v: @, id: %}]}",
     "{list: !key(id) [!delete {id: @}]}", "{list: !append [{id: 2@, v: .[prefix]}]}",
     "{list: !prepend [{id: @}]}", "{list: !all {z: @}}", "{wide: !if {if: {k@: 1}, then: {k%: 1}}}",
+    "!json-patch [{op: add, path: /wide/k@, value: {}}, {op: add, path: /wide/k@/a, value: %}]",
+    "!json-patch [{op: add, path: /list/0, value: {id: %}}, {op: add, path: /wide/k%, value: 1}]",
+    "!k8s {commonLabels: {l%: v@}, commonAnnotations: {a@: v%}}",
+    "{list: !key(id) [!delete {id: %}, {id: @, v: 1}, {id: 3%}, !delete {id: 2%}]}",
     "!strategic {wide: {k@: %}}", "{wide: {k@: '.[len(getpath(\"wide\").Values)]'}}",
 ]
 # These put a container of the document in a second place.
@@ -48,7 +54,7 @@ def write_build(seed: int) -> None:
     def document(number: int) -> str:
         wide = ", ".join(f"k{i}: {i}" for i in range(draw.choice([3, 31, 40, 63])))
         items = ", ".join(f"{{id: {i}, v: {i}}}" for i in range(draw.choice([2, 16, 30])))
-        return (f"{{kind: {draw.choice('AAB')}, name: n{number}, pair: [0, {number}], "
+        return (f"{{apiVersion: v1, kind: {draw.choice('AAB')}, name: n{number}, pair: [0, {number}], "
                 f"wide: {{{wide}}}, list: [{items}]}}\n")
 
     patterns, patches = draw.sample(PATTERNS, 12), draw.sample(PATCHES, draw.choice([3, 8, 20]))
