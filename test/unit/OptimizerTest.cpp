@@ -71,7 +71,7 @@ private:
                    "(let v = %N; v * v)",
                    "sum(map(%L, ({a: %n, b: %n})), #.b + (%B ? #.a : 1))",
                    "(let o = {a: %N, b: {c: %N}}; %B ? o.b.c : o.a + len(o))",
-                   "reduce(%L, {a: #acc.b, b: #acc.a + %n}, {a: 1, b: 2}).a",
+                   "reduce(%L, ({a: #acc.b, b: #acc.a + %n}), {a: 1, b: 2}).a",
                    "(find(map(%L, ({a: %n})), #.a > 1)?.a ?? 0)",
                    "(%N * 0.5)"});
     case 'B':
