@@ -58,6 +58,8 @@ static StringRef booleanInOldYAML(Node N) {
                                                     : "";
 }
 
+bool tony::isBooleanInOldYAML(Node N) { return !booleanInOldYAML(N).empty(); }
+
 static void lintBoolean(Diagnostics &Warnings, Node N, StringRef Where) {
   if (StringRef Meaning = booleanInOldYAML(N); !Meaning.empty() && N.loc())
     lint(Warnings, Lint::YAMLBoolean, {N.loc(), N.size()},

@@ -103,7 +103,9 @@ Node tony::shapeOf(Machine &M, Cell &C) {
   C.Value = Shape.isContainer() ? Shape : Shape.without(Node::Waiting);
   if (hasWaitingKey(Shape))
     C.Value = resolveWaitingKeys(M, C);
-  Reached = C.Value.has(Node::Waiting) ? Cell::Shaped : Cell::Done;
+  C.State = Reached = C.Value.has(Node::Waiting) ? Cell::Shaped : Cell::Done;
+  if (LLVM_UNLIKELY(C.Home->Watcher))
+    C.Home->Watcher->shaped(M, C);
   return C.Value;
 }
 

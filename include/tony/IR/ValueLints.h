@@ -22,6 +22,9 @@ inline bool mayBeYAMLBoolean(Node String) {
          StringRef("yYnNoO").contains(String.getString()[0]);
 }
 
+/// Whether \p N is such a word, written without quotes.
+bool isBooleanInOldYAML(Node N);
+
 /// Lints a pattern's comparison of two scalars.
 void lintComparison(Diagnostics &Warnings, Node A, Node B);
 

@@ -42,6 +42,16 @@ enum PendingCode : uint8_t {
   PendingLive = 1 << 1,
 };
 
+/// Is told of each cell of a scope once its shape has been worked out.
+class ShapeWatcher {
+public:
+  virtual void shaped(Machine &M, Cell &C) = 0;
+
+protected:
+  /// One may live in an arena, so none is destroyed through this class.
+  ~ShapeWatcher() = default;
+};
+
 /// What the cells under one root share.
 struct Scope {
   /// Where names are found, and what `$` is.
@@ -67,6 +77,8 @@ struct Scope {
   struct EarlyResult;
   EarlyResult *EarlyResults = nullptr;
   bool BeingEdited = false;
+
+  ShapeWatcher *Watcher = nullptr;
 };
 
 struct Cell {
