@@ -29,6 +29,7 @@ struct Decimal {
   static Decimal of(Node Number);
   Decimal operator*(const Decimal &Other) const;
   int compare(const Decimal &Other) const;
+  bool isMultipleOf(const Decimal &Step) const;
 };
 
 } // namespace
@@ -103,6 +104,23 @@ int Decimal::compare(const Decimal &Other) const {
   return Sign * StringRef(Digits).compare(Other.Digits);
 }
 
+bool Decimal::isMultipleOf(const Decimal &Step) const {
+  if (!Sign || !Step.Sign)
+    return !Sign;
+  // The digits end in no zero, so they cannot make up for a lower last place.
+  int64_t Shift = (Exponent - int64_t(Digits.size())) -
+                  (Step.Exponent - int64_t(Step.Digits.size()));
+  if (Shift < 0)
+    return false;
+  // Zeros help only while the step has factors of 2 or 5 left.
+  std::string Scaled =
+      Digits +
+      std::string(std::min<size_t>(Shift, 4 * Step.Digits.size()), '0');
+  size_t Bits = 4 * std::max(Scaled.size(), Step.Digits.size());
+  return llvm::APInt(Bits, Scaled, 10)
+             .urem(llvm::APInt(Bits, Step.Digits, 10)) == 0;
+}
+
 /// Returns the seconds since 1970 and the fraction's digits of an RFC 3339
 /// time.
 static std::optional<std::pair<int64_t, StringRef>> parseInstant(Node N) {
@@ -149,6 +167,9 @@ static Node checkBound(Machine &, ArrayRef<Node> Args) {
 /// (node, bound, scale): -1, 0 or 1, or null if the two cannot be compared.
 static Node compare(Machine &, ArrayRef<Node> Args) {
   Node N = Args[0], Bound = Args[1];
+  if (N.isInt() && Bound.isInt() && Args[2].isNull())
+    return Node::integer((N.getInt() > Bound.getInt()) -
+                         (N.getInt() < Bound.getInt()));
   if (Bound.isString()) {
     auto Left = parseInstant(N), Right = parseInstant(Bound);
     return Left && Right ? Node::integer((*Right < *Left) - (*Left < *Right))
@@ -161,6 +182,15 @@ static Node compare(Machine &, ArrayRef<Node> Args) {
   if (!Args[2].isNull())
     Scaled = Scaled * Decimal::parse(Args[2].getString()).value_or(Decimal());
   return Node::integer(Decimal::of(N).compare(Scaled));
+}
+
+/// (node, step): whether it is a multiple, or null if it is no number.
+static Node isMultiple(Machine &, ArrayRef<Node> Args) {
+  Node N = Args[0];
+  if (!N.isNumber())
+    return Node::null();
+  return Node::boolean((!N.isFloat() || std::isfinite(N.getFloat())) &&
+                       Decimal::of(N).isMultipleOf(Decimal::of(Args[1])));
 }
 
 static Operand lowerBound(MatchSite &S, Node Scale) {
@@ -202,6 +232,7 @@ void tony::addComparisonTags(Registry &R) {
   static constexpr NativeInfo Natives[] = {
       {"compare.check", 2, 2, checkBound, NativeInfo::Lazy},
       {"compare", 3, 3, compare, NativeInfo::Lazy},
+      {"is.multiple", 2, 2, isMultiple, NativeInfo::Lazy},
   };
   static constexpr TagInfo Tags[] = {
       matchTag("lt", "(SCALE) V", "the node is less than V, a number or a time",

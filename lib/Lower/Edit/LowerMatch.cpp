@@ -88,6 +88,10 @@ void EditBuilder::match(Term Pattern, Operand Subject, Operand Fail) {
     return Use.Tag->LowerMatch(Site);
   }
   Node N = Pattern.N;
+  // A schema puts in the parts that it has compiled itself.
+  if (N.is(Kind::Function))
+    return emit(Opcode::JumpUnless, N.loc(),
+                {op("apply", N.loc(), Subject, constant(N)), Fail});
   if (isComputed(Pattern, EvalTags::Run))
     return matchValue(data(Pattern, EvalTags::Run), N.loc(), Subject, Fail);
   if (N.isObject())
