@@ -1,17 +1,33 @@
 //===- RuleStep.cpp - Rules that finished documents must keep -------------===//
 
+#include "ObjectChecks.h"
 #include "tony/Build/Kustomize.h"
 #include "tony/Build/LinkedBuild.h"
 #include "tony/IR/NodeUtils.h"
 #include "tony/IR/Path.h"
+#include "tony/Lower/Schema.h"
 #include "tony/VM/Attempt.h"
 #include "tony/VM/DocumentSet.h"
 
 using namespace tony;
 
+/// Fails for each fault that the schema of \p Rule finds in \p Value.
+static void checkSchemaRule(Machine &M, const LinkedEdit &Rule, Node Value,
+                            StringRef Name) {
+  Diagnostics Faults = checkSchema(M, {Rule.Action}, Value);
+  for (Diagnostic &Fault : Faults) {
+    if (Node Message = Rule.Code.message(); Message.isString())
+      Fault.Message += (" (" + Message.getString() + ")").str();
+    Fault.note(Rule.Code.Tree.loc(), "the rule is here");
+  }
+  failOnFaults(std::move(Faults), Name);
+}
+
 /// Fails if \p Value, which messages call \p Name, lacks what \p Rule requires.
 static void checkRule(Machine &M, const LinkedEdit &Rule, Node Value,
                       Scope &Home, StringRef Name) {
+  if (!Rule.Code.schema().isAbsent())
+    return checkSchemaRule(M, Rule, Value, Name);
 
   // A compiled requirement gives true, or the keys at which it fails.
   Node Verdict = M.edit(Rule.Action, Value, Rule.Lifted, Home);
@@ -39,10 +55,11 @@ namespace {
 class RuleStep final : public SetStep {
 public:
   RuleStep(const LinkedBuild &Linked, FileNaming Naming)
-      : Rules(Linked.Rules), Naming(std::move(Naming)),
-        Threads(Linked.Of.Context.Threads),
+      : Rules(Linked.Rules), ObjectSchemas(Linked.ObjectSchemas),
+        Naming(std::move(Naming)), Threads(Linked.Of.Context.Threads),
         WarnsUnmatched(Linked.Of.Context.WarnsUnmatched),
-        HasOpenNames(Linked.Use.Outer && Linked.Use.All.RenamesObjects) {}
+        HasOpenNames(Linked.Use.Outer && Linked.Use.All.RenamesObjects),
+        WritesYAML(Linked.Use.All.WritesYAML) {}
 
   void apply(Machine &M, std::vector<Document> &Documents) override {
     if (!HasOpenNames)
@@ -55,6 +72,12 @@ public:
 
 private:
   void check(Machine &M, std::vector<Document> &Documents) {
+    std::vector<Diagnostics> Faults(Documents.size());
+    if (ObjectSchemas)
+      Faults = checkObjects(M, Threads, *ObjectSchemas, Documents, WritesYAML);
+    if (Rules.empty() && llvm::all_of(Faults, std::mem_fn(&Diagnostics::empty)))
+      return;
+
     FileNamer Names(Naming);
     Checkpoint Errors(M);
     std::vector<bool> Matched(Rules.size());
@@ -67,6 +90,9 @@ private:
       std::string Name = Names.nameFor(D.Value);
       Scope &Home = makeDocumentScope(M, *D.Environment);
       Home.Documents = &Set;
+      Errors.run([&] {
+        failOnFaults(std::move(Faults[&D - Documents.data()]), Name);
+      });
       for (const LinkedEdit &Rule : Rules)
         Errors.run([&] {
           if (!M.edit(Rule.Match, D.Value, Rule.Lifted, Home).getBool())
@@ -83,9 +109,10 @@ private:
   }
 
   ArrayRef<LinkedEdit> Rules;
+  const std::optional<std::vector<Node>> &ObjectSchemas;
   FileNaming Naming;
   Workers &Threads;
-  bool WarnsUnmatched, HasOpenNames;
+  bool WarnsUnmatched, HasOpenNames, WritesYAML;
 };
 } // namespace
 

@@ -1,0 +1,15 @@
+//===- Validation.h - Checking components against their schemas -----------===//
+
+#ifndef TONY_LIB_STACK_JOBS_VALIDATION_H
+#define TONY_LIB_STACK_JOBS_VALIDATION_H
+
+#include "Jobs/Selection.h"
+
+namespace tony::stack {
+
+/// Does the work of Stack::validate().
+void validateComponents(Selection &Selected, FileCache &Files);
+
+} // namespace tony::stack
+
+#endif // TONY_LIB_STACK_JOBS_VALIDATION_H
