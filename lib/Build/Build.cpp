@@ -20,7 +20,9 @@ Build::Build(BuildContext &Context, CompiledBuild Code, StringRef Root)
       Folders(Context.Files.addTable(Code.storedFiles().folders())),
       Sources(Context.Files.addTable(Code.storedFiles().sources())),
       Builds(Context.Files.addTable(Code.storedFiles().builds(),
-                                    /*Volatile=*/false)) {}
+                                    /*Volatile=*/false)),
+      Schemas(Context.Files.addTable(Code.storedFiles().schemas(),
+                                     /*Volatile=*/false)) {}
 
 std::string Build::resolve(StringRef Path) const {
   return pathFromRoot(Root, Path);

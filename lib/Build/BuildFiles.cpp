@@ -104,10 +104,9 @@ static void warnOfOtherFiles(BuildContext &Context, StringRef Folder,
   WarnOfRest(Stored, Now, "has come to be ignored");
 }
 
-/// Returns what lies under \p Key, or nothing if that is a file.
-static std::optional<FolderListing> listSource(Build &B, StringRef Key,
-                                               StringRef Shown,
-                                               ArrayRef<std::string> Excluded) {
+std::optional<FolderListing> tony::listSource(Build &B, StringRef Key,
+                                              StringRef Shown,
+                                              ArrayRef<std::string> Excluded) {
   BuildContext &Context = B.Context;
   if (FolderListing Known{B.Folders.find(Key)}; !Known.Tree.isAbsent()) {
     if (Context.RunningTBC && !Context.Files.Frozen && !B.Folders.isFresh(Key))

@@ -28,6 +28,11 @@ Node profileRecord(Machine &M, Build &B, StringRef File);
 /// Returns the compiled entries of a patch file.
 Node readPatchFile(Machine &M, Build &B, const WrittenPath &Path);
 
+/// Returns what lies under \p Key, or nothing if that is a file.
+std::optional<FolderListing> listSource(Build &B, StringRef Key,
+                                        StringRef Shown,
+                                        ArrayRef<std::string> Excluded);
+
 /// Appends the compiled documents of a file, or of the files under a folder.
 void readSourceFiles(Machine &M, Build &B, const WrittenPath &Path,
                      std::optional<Format> Forced, const Exclusions &Excluded,

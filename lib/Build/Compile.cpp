@@ -90,7 +90,11 @@ static Node lowerEdit(Machine &M, Node Written) {
   LiftedFunctions Lifted;
   Body.set("match", lowerPattern(M, Match, Mode, Lifted));
   if (Patch.isAbsent()) {
-    Body.set("require", lowerRequirement(M, Written.lookup("require"), Lifted));
+    if (Node Schema = Written.lookup("schema"); !Schema.isAbsent())
+      Body.set("schema", lowerLive(M, Schema));
+    else
+      Body.set("require",
+               lowerRequirement(M, Written.lookup("require"), Lifted));
     Body.set("message", Written.lookup("message"));
   } else {
     Body.set("patch", lowerPatch(M, Patch, Mode, Lifted));
@@ -231,11 +235,13 @@ Node tony::compileRules(Machine &M, Node List) {
   requireKind(List, Kind::Array, "a list of rules");
   return compileEach(M, List, [&](Node Rule) {
     requireKind(Rule, Kind::Object, "a rule");
-    warnOfUnknownKeys(M, Rule, {"match", "require", "message"}, "a rule");
+    warnOfUnknownKeys(M, Rule, {"match", "require", "schema", "message"},
+                      "a rule");
     Node Require = Rule.lookup("require"), Message = Rule.lookup("message");
-    if (Require.isAbsent())
+    if (Require.isAbsent() == Rule.lookup("schema").isAbsent())
       fail(Rule.loc(),
-           "a rule needs 'require', the pattern that a document must match");
+           "a rule needs 'require', the pattern that a document must match, or "
+           "else 'schema', the file of a schema");
     if (!Message.isAbsent())
       requireKind(Message, Kind::String, "'message'");
     return compileEditOrWait(
@@ -343,7 +349,7 @@ CompiledBuild tony::compileBuild(Machine &M, const SourceFile &File,
   requireKind(Build, Kind::Object, "'build'");
   warnOfUnknownKeys(M, Build,
                     {"env", "sources", "patches", "output", "destDir", "suffix",
-                     "verify", "lints"},
+                     "verify", "lints", "envSchema", "schemas"},
                     "'build'");
 
   ObjectBuilder Parts;
@@ -363,6 +369,9 @@ CompiledBuild tony::compileBuild(Machine &M, const SourceFile &File,
   Add("output", [&] { return compileOutput(M, Build); });
   Add("verify", [&] { return compileRules(M, Build.lookup("verify")); });
   Add("lints", [&] { return compileLints(Build); });
+  for (StringRef Key : {"envSchema", "schemas"})
+    if (Node Paths = optionalField(Build, Key); !Paths.isAbsent())
+      Add(Key, [&] { return lowerLive(M, Paths); });
   Errors.pass();
   return {Parts.finish(M.Memory)};
 }
@@ -398,6 +407,9 @@ void CompiledBuild::setLayers(Arena &A, ArrayRef<Node> Layers) {
 }
 
 void CompiledBuild::addRules(Arena &A, Node Rules) {
+  Rules = mapChildren(A, Rules, [&](Node Rule, size_t) {
+    return withField(A, Rule, "given", Node::boolean(true));
+  });
   Tree = withField(A, Tree, "verify",
                    rules().isAbsent()
                        ? Rules
@@ -405,10 +417,12 @@ void CompiledBuild::addRules(Arena &A, Node Rules) {
 }
 
 StoredFiles StoredFiles::make(Arena &A, Node Profiles, Node Patches,
-                              Node Folders, Node Sources, Node Builds) {
+                              Node Folders, Node Sources, Node Builds,
+                              Node Schemas) {
   return {makeObject(A, {{Node::string("profiles"), Profiles},
                          {Node::string("patches"), Patches},
                          {Node::string("folders"), Folders},
                          {Node::string("sources"), Sources},
-                         {Node::string("builds"), Builds}})};
+                         {Node::string("builds"), Builds},
+                         {Node::string("schemas"), Schemas}})};
 }

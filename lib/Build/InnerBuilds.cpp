@@ -129,7 +129,7 @@ run(Machine &M, Build &Inner, EnvironmentLayers &Layers, const BuildUse &Use) {
   std::vector<Document> Documents = readSources(M, Linked);
   Layers.warnOfUnusedNames(&Linked, Documents);
   addFinishingSteps(Linked);
-  if (!Linked.Rules.empty())
+  if (Linked.hasRules())
     Linked.Steps.push_back(makeRuleStep(Linked, {}));
   runSteps(M, Inner.Context.Threads, Linked.Steps, Documents);
   return Documents;

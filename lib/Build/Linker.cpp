@@ -215,6 +215,7 @@ void Linker::linkEntries(Node List, const Listing &In) {
 
 LinkedBuild Linker::link() {
   std::vector<LinkedEdit> Patches;
+  linkEnvironmentSchema();
   linkEntries(B.Code.sources(), {EntryKind::Source, Top, nullptr});
   linkEntries(B.Code.patches(), {EntryKind::Patch, Top, &Patches});
   if (!Linked.Use.Outer)
@@ -224,6 +225,8 @@ LinkedBuild Linker::link() {
     for (Node Rule : Rules.elements())
       tryPart([&] { Linked.Rules.push_back(linkEdit({Rule}, Top)); });
   }
+  linkRuleSchemas();
+  linkObjectSchemas();
   Errors.pass();
   Linked.Steps = makePatchSteps(B.Context, std::move(Patches));
   if (!DryRun)

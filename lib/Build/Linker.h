@@ -51,6 +51,11 @@ private:
   void linkSource(Node Body, const EntryValues &Values);
   void linkOutput(Node Output);
 
+  // These are in LinkSchemas.cpp.
+  void linkEnvironmentSchema();
+  void linkRuleSchemas();
+  void linkObjectSchemas();
+
   void reach(Node Code) {
     if (DryRun)
       DryRun->reach(Code);

@@ -2,6 +2,7 @@
 
 #include "BuildFiles.h"
 #include "InnerBuilds.h"
+#include "Schemas.h"
 #include "tony/Build/Kustomize.h"
 #include "tony/Link/Record.h"
 
@@ -76,6 +77,7 @@ static void readConstantPaths(Build &B, std::set<const Build *> &Begun) {
     profileRecord(M, B, File);
   std::set<StringRef> Seen;
   readPatchFiles(B, B.Code.patches(), true, Seen);
+  readSchemasAhead(B);
   std::optional<WrittenPath> Output = constantPath(B.Code.output(), "destDir");
   Exclusions Excluded(B, Output ? B.resolve(Output->Value) : "");
   forEachPath(
@@ -108,7 +110,7 @@ static void readAheadOnce(Build &B, std::set<const Build *> &Begun) {
   B.Code.setStoredFiles(
       A, StoredFiles::make(A, B.Profiles.store(A), B.PatchFiles.store(A),
                            B.Folders.store(A), B.Sources.store(A),
-                           B.Builds.store(A)));
+                           B.Builds.store(A), B.Schemas.store(A)));
 }
 
 void tony::readAhead(Build &B) {

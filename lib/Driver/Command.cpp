@@ -13,6 +13,7 @@
 
 #include "llvm/Support/raw_ostream.h"
 
+#include "tony/Lower/Schema.h"
 #include <unistd.h>
 
 using namespace tony;
@@ -25,6 +26,7 @@ void tony::addStandardEntries(Registry &R) {
   addEditTags(R);
   k8s::addOperators(R);
   addTemplates(R);
+  addSchemaNatives(R);
   addStackTags(R);
   R.add(TagInfo{.Name = "filename",
                 .Context = TagContext::Output,
@@ -42,6 +44,8 @@ static bool answersByStatus(Verb Job) {
 static int runJob(Session &S) {
   if (S.Opts.ListTags)
     return listTags(S);
+  if (S.Opts.Job == Verb::Schema)
+    return runSchemaJob(S);
   if (S.Opts.Job == Verb::View || answersByStatus(S.Opts.Job))
     return runTreeJob(S);
   return S.Opts.Job == Verb::Stack ? runStackJob(S) : runBuildJob(S);

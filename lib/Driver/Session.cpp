@@ -52,6 +52,7 @@ Session::Session(const Options &Opts, Host &World, const Registry &Entries,
       Out(Main, Files, Threads, Policy, outputOptionsOf(Opts)) {
   Builds.KeepsComments = Opts.Style.Comments;
   Builds.Kustomize = Opts.Kustomize;
+  Builds.Schemas = Opts.Schemas;
   Run.Denied = Opts.Denied;
   Run.UseYamlCpp = Opts.UseYamlCpp;
   Run.Optimize = Opts.Optimize;

@@ -211,6 +211,9 @@ void FlagSet::addVerbFlags(Verb Job) {
                                       : Opts.MoreVerifyFiles.emplace_back()) =
                  File.str();
            });
+    list("schema", "PATH",
+         "check Kubernetes objects against the schemas in PATH; may repeat",
+         Opts.Schemas);
     text("root", "DIR", "where the sources of a .tbc file are now", Opts.Root);
   }
   if (IsOneOf({Verb::None, Verb::Build, Verb::Eval, Verb::Stack}))

@@ -25,6 +25,8 @@ static constexpr VerbInfo Verbs[] = {
      "list the nodes that a path names"},
     {Verb::Stack, "stack", false, "[MANIFEST|FOLDER] [-- path=value …]",
      "resolve a layered stack"},
+    {Verb::Schema, "schema", false, "check SCHEMA [FILE…]",
+     "check documents against a schema"},
 };
 
 ArrayRef<VerbInfo> tony::verbs() { return Verbs; }

@@ -35,6 +35,9 @@ void tony::addStackFlags(FlagSet &Flags) {
              Job.AllowMissing);
   Flags.flag("allow-unknown", "show state that is not there as (computed)",
              Job.AllowUnknown);
+  Flags.flag("validate",
+             "check components against their schemas; print nothing",
+             Job.Validate);
   Flags.text("base-path", "DIR", "the project's base path", Opts.BasePath);
   Flags.text("list-merge-strategy", "NAME", "replace, append or merge",
              Opts.ListMergeStrategy);

@@ -67,6 +67,8 @@ struct BuildContext {
   bool KeepsComments = false;
 
   KustomizeOptions Kustomize;
+  /// The paths of -schema.
+  ArrayRef<std::string> Schemas;
 
   FormatChoice choiceFor(StringRef Path) const {
     FormatChoice Choice =
@@ -96,7 +98,7 @@ struct Build {
   Diagnostics Warnings;
 
   /// What has been made of its files, by their paths under the root.
-  FileTable &Profiles, &PatchFiles, &Folders, &Sources, &Builds;
+  FileTable &Profiles, &PatchFiles, &Folders, &Sources, &Builds, &Schemas;
 };
 
 /// Returns the document of \p File, a build file or a kustomization.

@@ -37,6 +37,10 @@ struct CompiledEdit {
   /// when it is linked.
   Node uncompiled() const { return Tree.lookup("uncompiled"); }
   Node message() const { return Tree.lookup("message"); }
+  /// The path, which may wait, of the schema that a rule has for a requirement.
+  Node schema() const { return Tree.lookup("schema"); }
+  /// Whether the rule came from the command line, and so not from the root.
+  bool isGiven() const { return Tree.lookup("given").isBool(); }
   /// Whether the patch has a `!strategic` or a `!k8s`.
   bool isForKubernetes() const { return Tree.lookup("kubernetes").isBool(); }
 };
@@ -62,7 +66,7 @@ struct StoredFiles {
   Node Tree;
 
   static StoredFiles make(Arena &A, Node Profiles, Node Patches, Node Folders,
-                          Node Sources, Node Builds);
+                          Node Sources, Node Builds, Node Schemas);
 
   Node profiles() const { return Tree.lookup("profiles"); }
   Node patches() const { return Tree.lookup("patches"); }
@@ -71,6 +75,7 @@ struct StoredFiles {
   Node sources() const { return Tree.lookup("sources"); }
   /// Each value is a CompiledBuild, with the record of its warnings as `said`.
   Node builds() const { return Tree.lookup("builds"); }
+  Node schemas() const { return Tree.lookup("schemas"); }
 };
 
 /// What the walk of a source folder found, as paths under it.
@@ -101,6 +106,9 @@ struct CompiledBuild {
   Node patches() const { return Tree.lookup("patches"); }
   /// A list of CompiledEdit, or Absent.
   Node rules() const { return Tree.lookup("verify"); }
+  /// The values of `envSchema:` and `schemas:`, which may wait, or Absent.
+  Node envSchema() const { return Tree.lookup("envSchema"); }
+  Node schemas() const { return Tree.lookup("schemas"); }
   /// The keys of `output:`, whose values may wait.
   Node output() const { return Tree.lookup("output"); }
   /// A bit for each Lint that `lints:` turns off.
@@ -118,7 +126,7 @@ struct CompiledBuild {
   void setStoredFiles(Arena &A, StoredFiles Files) {
     Tree = withField(A, Tree, "inputs", Files.Tree);
   }
-  /// Adds the compiled \p Rules after its own.
+  /// Adds the compiled \p Rules of the command line after its own.
   void addRules(Arena &A, Node Rules);
 };
 

@@ -29,7 +29,7 @@ struct WrittenPath {
 struct LinkedEdit {
   CompiledEdit Code;
   Node Match;
-  /// The patch, or the pattern that a rule requires.
+  /// The patch, or the pattern or the compiled schema that a rule requires.
   Node Action;
   /// The values of its lifted markers.
   Node Lifted;
@@ -67,6 +67,8 @@ struct BuildUse {
     size_t Entries = 0;
     /// One of them changes the names of Kubernetes objects.
     bool RenamesObjects = false;
+    /// What they give is written as YAML.
+    bool WritesYAML = false;
   } & All;
 };
 
@@ -93,6 +95,12 @@ struct LinkedBuild {
   OutputSettings Output;
   /// A condition has left out some file, whose code may read any name.
   bool HasUnreadCode = false;
+  /// If documents are checked as Kubernetes objects, the OpenAPI documents and
+  /// the definitions that were given for that.
+  std::optional<std::vector<Node>> ObjectSchemas;
+
+  /// Whether makeRuleStep() would have anything to do.
+  bool hasRules() const { return !Rules.empty() || ObjectSchemas; }
 };
 
 /// Links \p B against \p Environment.
@@ -113,8 +121,8 @@ std::vector<Document> readSources(Machine &M, const LinkedBuild &Linked,
 /// needed is known only once the sources have been read.
 void addFinishingSteps(LinkedBuild &Linked);
 
-/// Returns the step that fails for each rule of \p Linked that a document
-/// breaks. Its messages call the documents by their file names.
+/// Returns the step that fails for each rule or schema of \p Linked that a
+/// document breaks. Its messages call the documents by their file names.
 std::shared_ptr<Step> makeRuleStep(const LinkedBuild &Linked,
                                    FileNaming Naming);
 

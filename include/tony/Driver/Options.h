@@ -32,6 +32,7 @@ enum class Verb : uint8_t {
   Get,
   List,
   Stack,
+  Schema,
 };
 
 enum class EmitStage : uint8_t { Result, IR, Ops, Bytecode, Effects, TBC };
@@ -122,6 +123,8 @@ struct Options {
   std::vector<std::string> LintsOff;
   /// The options of one value that the command line gave two.
   std::vector<std::string> RepeatedOptions;
+  /// The files and folders that hold the schemas of Kubernetes objects.
+  std::vector<std::string> Schemas;
 };
 
 } // namespace tony

@@ -22,6 +22,7 @@ struct StackJobOptions {
   bool Matrix = false;
   bool AllowMissing = false;
   bool AllowUnknown = false;
+  bool Validate = false;
 };
 
 } // namespace tony

@@ -112,6 +112,10 @@ public:
   /// Has \p Why explain its path in each thing that is selected.
   void explain(Explainer &Why);
 
+  /// Fails for each fault that the schemas under `settings.validation` find in
+  /// the selected components. It evaluates only what they read.
+  void validate();
+
 private:
   struct Parts;
 

@@ -48,6 +48,7 @@ std::shared_ptr<Printer> BuildRun::render(Machine &M, ArrayRef<Node> Stacked) {
   LinkedBuild Linked = linkBuild(M, B, linkEnvironment(M, Stacked, B.Root));
   OutputPlan Plan = S.Out.plan(Linked.Output);
   Plan.Style.Comments = S.Builds.KeepsComments;
+  Linked.Use.All.WritesYAML = Plan.Style.Syntax == Format::YAML;
   std::vector<Document> Documents = readSources(M, Linked);
   if (isKustomization(B.Code) && Plan.To == OutputPlan::Folder)
     nameFilesAsKustomize(M.Memory, Documents);
@@ -55,7 +56,7 @@ std::shared_ptr<Printer> BuildRun::render(Machine &M, ArrayRef<Node> Stacked) {
   if (&M == &S.Main)
     Layers.warnOfUnusedNames(&Linked, Documents);
   addFinishingSteps(Linked);
-  if (!Linked.Rules.empty())
+  if (Linked.hasRules())
     Linked.Steps.push_back(makeRuleStep(Linked, Print->Plan.Naming));
   Linked.Steps.push_back(Print);
   runSteps(M, S.Threads, Linked.Steps, Documents);

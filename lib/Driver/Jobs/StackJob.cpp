@@ -59,6 +59,13 @@ static void checkFlags(const Options &Opts, const OutputPlan &Plan) {
   Exclude(Compares, {Lists, Picks, WritesFiles, Explains, Dumps, Keeps});
   Exclude(Lists, {Picks, WritesFiles, Explains, Dumps});
   Exclude(WritesFiles, {Picks, Guesses});
+  Exclude({"-validate", Job.Validate}, {Compares,
+                                        Lists,
+                                        Picks,
+                                        Explains,
+                                        Dumps,
+                                        Keeps,
+                                        {"-o", !Opts.Output.empty()}});
   if (Job.Layout && !WritesFiles.second)
     throw UsageFailure("-layout needs an output folder; name it with -o DIR/");
   if (Job.Matrix && !Compares.second)
@@ -165,6 +172,10 @@ int tony::runStackJob(Session &S) {
   Stack Selected(S.Main, S.Files, std::move(Wanted));
   if (Opts.Emit == EmitStage::IR)
     return Dump.printTrees(Selected.resolve());
+  if (Opts.StackJob.Validate) {
+    Selected.validate();
+    return S.Out.deliverText("");
+  }
 
   bool Runs = Opts.Emit == EmitStage::Result;
   // A dry run finishes what it can, so the one that lists the code must come

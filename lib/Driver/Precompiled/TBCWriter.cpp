@@ -105,6 +105,10 @@ int tony::writeTBCFile(Session &S) {
       !Opts.VerifyFile.empty())
     throw UsageFailure("-each, -variants and -verify are for running a .tbc "
                        "file, not for making one");
+  if (!Opts.Schemas.empty())
+    throw UsageFailure(
+        "-schema is for running a .tbc file, not for making one; "
+        "'schemas:' in the build file is kept in it");
   StringRef Output = Opts.Output == "-" ? "" : StringRef(Opts.Output);
   if (Output.empty() && isatty(STDOUT_FILENO))
     throw UsageFailure("a .tbc file is not text; name it with -o");

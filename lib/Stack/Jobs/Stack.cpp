@@ -3,6 +3,7 @@
 #include "tony/Stack/Stack.h"
 #include "Jobs/ReadAhead.h"
 #include "Jobs/Report.h"
+#include "Jobs/Validation.h"
 #include "tony/Link/Explainer.h"
 #include "tony/Link/Reachability.h"
 #include "tony/VM/Effects.h"
@@ -12,9 +13,10 @@ using namespace tony::stack;
 
 struct Stack::Parts {
   Parts(Machine &M, FileCache &Files, StackOptions Given)
-      : Options(std::move(Given)), Manifests(M, Files, Options),
+      : Files(Files), Options(std::move(Given)), Manifests(M, Files, Options),
         Eval(M, Manifests, Options), Selected(Eval), Output(Selected) {}
 
+  FileCache &Files;
   StackOptions Options;
   Catalog Manifests;
   Evaluation Eval;
@@ -83,3 +85,5 @@ void Stack::explain(Explainer &Why) {
       Why.explain(Heading, Own->Output.outputOf(Shown));
   });
 }
+
+void Stack::validate() { validateComponents(Own->Selected, Own->Files); }

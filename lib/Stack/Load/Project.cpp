@@ -376,6 +376,11 @@ std::string Project::modulesFolder(StringRef Type) const {
                                    ("components/" + Type).str())));
 }
 
+std::string Project::schemaPath(StringRef Name) const {
+  return Files.join(
+      Files.join(BasePath, getText("schemas.jsonschema.base_path", ".")), Name);
+}
+
 std::string Project::atlantisTemplate(StringRef Name) const {
   Cell *All = find("integrations.atlantis.project_templates");
   Cell *Found = All ? childNamed(M, *All, Name) : nullptr;

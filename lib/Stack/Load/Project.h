@@ -33,6 +33,9 @@ public:
   /// thread that loads may ask.
   std::string modulesFolder(StringRef Type) const;
 
+  /// The path of the JSON Schema that a component calls \p Name.
+  std::string schemaPath(StringRef Name) const;
+
   /// The name of the Atlantis project template called \p Name, or "".
   std::string atlantisTemplate(StringRef Name) const;
 
