@@ -10,7 +10,7 @@ namespace {
 /// A document, or an item of a `List`, that has a schema.
 struct TypedObject {
   Node Value;
-  CompiledSchema Schema;
+  k8s::KindSchema Schema;
   /// The position of its document, and the keys that lead to it from there.
   size_t Owner;
   SmallVector<Node, 0> Keys;
@@ -28,16 +28,17 @@ public:
   std::vector<TypedObject> Objects;
 
 private:
-  std::optional<CompiledSchema> schemaOf(Node Value, Node Kind);
+  std::optional<k8s::KindSchema> schemaOf(Node Value, Node Kind);
 
   Machine &M;
   k8s::SchemaIndex Index;
-  llvm::DenseMap<std::pair<StringRef, StringRef>, std::optional<CompiledSchema>>
+  llvm::DenseMap<std::pair<StringRef, StringRef>,
+                 std::optional<k8s::KindSchema>>
       Known;
 };
 } // namespace
 
-std::optional<CompiledSchema> ObjectFinder::schemaOf(Node Value, Node Kind) {
+std::optional<k8s::KindSchema> ObjectFinder::schemaOf(Node Value, Node Kind) {
   Node Written = Value.lookup("apiVersion");
   StringRef Version = Written.isString() ? Written.getString() : "",
             Name = Kind.getString();
@@ -63,7 +64,7 @@ void ObjectFinder::add(Node Value, size_t Owner, ArrayRef<Node> Keys) {
   if (!Kind.isString())
     return;
   if (Kind.getString() != "List" || !Items.isArray()) {
-    if (std::optional<CompiledSchema> Schema = schemaOf(Value, Kind))
+    if (std::optional<k8s::KindSchema> Schema = schemaOf(Value, Kind))
       Objects.push_back({Value, *Schema, Owner, {Keys.begin(), Keys.end()}});
     return;
   }
@@ -97,10 +98,11 @@ std::vector<Diagnostics> tony::checkObjects(Machine &M, Workers &Threads,
                     Attempt Checking =
                         attempt(Worker, Restraint::NoEffects, [&] {
                           Next.Faults =
-                              checkSchema(Worker, Next.Schema, Next.Value,
+                              checkSchema(Worker, Next.Schema.Code, Next.Value,
                                           {.Place = Documents[Next.Owner].Start,
                                            .Prefix = Next.Keys,
-                                           .IsKubernetesObject = true,
+                                           .NullIsAbsent = true,
+                                           .InStatus = Next.Schema.InStatus,
                                            .ReadsOldBooleans = WritesYAML});
                         });
                     if (Checking.Error)

@@ -45,9 +45,9 @@ void k8s::gatherSchemas(Arena &A, Node Document, std::vector<Node> &Found) {
 }
 
 void SchemaIndex::add(StringRef Group, StringRef Version, StringRef Kind,
-                      OpenAPISchema Written) {
-  if (Written.Schema.isObject())
-    Kinds[Kind][(Group + (Group.empty() ? "" : "/") + Version).str()] = Written;
+                      const Known &Schema) {
+  if (Schema.Written.Schema.isObject())
+    Kinds[Kind][(Group + (Group.empty() ? "" : "/") + Version).str()] = Schema;
 }
 
 void SchemaIndex::addDocument(Node Document) {
@@ -62,7 +62,7 @@ void SchemaIndex::addDocument(Node Document) {
       forEachElement(
           E.Value.lookup("x-kubernetes-group-version-kind"), [&](Node Type) {
             add(stringUnder(Type, "group"), stringUnder(Type, "version"),
-                stringUnder(Type, "kind"), Written);
+                stringUnder(Type, "kind"), {Written, SchemaFault::WrongKind});
           });
     }
   }
@@ -71,9 +71,12 @@ void SchemaIndex::addDocument(Node Document) {
 void SchemaIndex::addDefinition(Node Definition) {
   Node Spec = Definition.lookup("spec");
   forEachElement(Spec.lookup("versions"), [&](Node Version) {
+    bool DropsStatus =
+        Version.lookup("subresources").lookup("status").isObject();
     add(stringUnder(Spec, "group"), stringUnder(Version, "name"),
         stringUnder(Spec.lookup("names"), "kind"),
-        {Version.lookup("schema").lookup("openAPIV3Schema")});
+        {{Version.lookup("schema").lookup("openAPIV3Schema")},
+         DropsStatus ? SchemaFault::UnknownKey : SchemaFault::WrongValue});
   });
 }
 
@@ -86,15 +89,16 @@ SchemaIndex::SchemaIndex(ArrayRef<Node> Gathered) {
       addDefinition(Next);
 }
 
-std::optional<CompiledSchema>
-SchemaIndex::compile(Machine &M, StringRef APIVersion, StringRef Kind) const {
+std::optional<KindSchema> SchemaIndex::compile(Machine &M, StringRef APIVersion,
+                                               StringRef Kind) const {
   auto Versions = Kinds.find(Kind);
   if (Versions == Kinds.end())
     return std::nullopt;
   auto Found = Versions->second.find(APIVersion);
   if (Found == Versions->second.end())
     return std::nullopt;
-  return lowerObjectSchema(M, Found->second, Metadata);
+  return KindSchema{lowerObjectSchema(M, Found->second.Written, Metadata),
+                    Found->second.InStatus};
 }
 
 std::string SchemaIndex::suggest(StringRef APIVersion, StringRef Kind) const {

@@ -16,6 +16,12 @@ void gatherSchemas(Arena &A, Node Document, std::vector<Node> &Found);
 /// Whether \p Text may be that of a file in which gatherSchemas() finds any.
 bool mayHoldSchemas(StringRef Text);
 
+struct KindSchema {
+  CompiledSchema Code;
+  /// As in SchemaCheck.
+  SchemaFault InStatus;
+};
+
 /// The schemas of kinds of object. None is compiled until it is asked for.
 class SchemaIndex {
 public:
@@ -24,20 +30,25 @@ public:
   explicit SchemaIndex(ArrayRef<Node> Gathered);
 
   /// Gives nothing if there is no schema for that kind.
-  std::optional<CompiledSchema> compile(Machine &M, StringRef APIVersion,
-                                        StringRef Kind) const;
+  std::optional<KindSchema> compile(Machine &M, StringRef APIVersion,
+                                    StringRef Kind) const;
 
   /// Returns "; did you mean …" for a kind that has no schema, or "".
   std::string suggest(StringRef APIVersion, StringRef Kind) const;
 
 private:
+  struct Known {
+    OpenAPISchema Written;
+    SchemaFault InStatus;
+  };
+
   void add(StringRef Group, StringRef Version, StringRef Kind,
-           OpenAPISchema Written);
+           const Known &Schema);
   void addDocument(Node Document);
   void addDefinition(Node Definition);
 
   /// By kind, and then by `apiVersion`.
-  std::map<StringRef, std::map<std::string, OpenAPISchema, std::less<>>> Kinds;
+  std::map<StringRef, std::map<std::string, Known, std::less<>>> Kinds;
   OpenAPISchema Metadata;
 };
 

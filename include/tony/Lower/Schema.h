@@ -59,6 +59,9 @@ struct OpenAPISchema {
 CompiledSchema lowerObjectSchema(Machine &M, OpenAPISchema Object,
                                  OpenAPISchema Metadata);
 
+/// What is wrong with a node, from the plainest mistake to the subtlest.
+enum class SchemaFault : uint8_t { UnknownKey, WrongKind, WrongValue };
+
 /// How a value is checked.
 struct SchemaCheck {
   /// Where a fault is reported if no value on its path has a position.
@@ -72,9 +75,11 @@ struct SchemaCheck {
   /// Only what lies on the way to these keys, or below them, needs checking.
   ArrayRef<Node> Focus;
 
-  /// The API server's rules hold: a null counts as absent, and `status` need
-  /// only have known keys and the right types.
-  bool IsKubernetesObject = false;
+  // The rest are for Kubernetes objects.
+  bool NullIsAbsent = false;
+  /// The subtlest fault that counts under `status`, which the API server mostly
+  /// reads only to drop it.
+  SchemaFault InStatus = SchemaFault::WrongValue;
   /// A plain `yes` and its kin are booleans, as YAML 1.1 has it.
   bool ReadsOldBooleans = false;
 };

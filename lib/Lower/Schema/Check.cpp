@@ -191,15 +191,19 @@ Node Check::open(Node Subject, Action Wanted) {
   bool IsOldBoolean = How.ReadsOldBooleans && isBooleanInOldYAML(Shape);
   if (Wanted.kinds() & (IsOldBoolean ? KindSet(BoolBit) : kindOf(Shape)))
     return Shape;
-  refuse(WrongKind, Shape.loc(), Wanted.Tree.loc(), [&]() -> std::string {
-    if (Wanted.takesNone())
-      return "no value is allowed here";
-    std::string Expected = "expected " + describeKinds(Wanted.kinds());
-    if (IsOldBoolean)
-      return Expected + ", but Kubernetes reads this word as a boolean" +
-             (Wanted.kinds() & StringBit ? "; put it in quotes" : "");
-    return Expected + ", found " + describe(Shape).str();
-  });
+  // Where the server only looks for unknown keys, all of a stray mapping's are.
+  bool HasStrayKeys = How.InStatus == SchemaFault::UnknownKey &&
+                      Shape.isObject() && !Shape.empty();
+  refuse(HasStrayKeys ? SchemaFault::UnknownKey : SchemaFault::WrongKind,
+         Shape.loc(), Wanted.Tree.loc(), [&]() -> std::string {
+           if (Wanted.takesNone())
+             return "no value is allowed here";
+           std::string Expected = "expected " + describeKinds(Wanted.kinds());
+           if (IsOldBoolean)
+             return Expected + ", but Kubernetes reads this word as a boolean" +
+                    (Wanted.kinds() & StringBit ? "; put it in quotes" : "");
+           return Expected + ", found " + describe(Shape).str();
+         });
   return Node::absent();
 }
 
@@ -252,18 +256,17 @@ SourceLoc Check::locOfPlace() const {
   return Loc;
 }
 
-Diagnostic *Check::refuse(Fault What, SourceLoc At, SourceLoc Rule,
+Diagnostic *Check::refuse(SchemaFault What, SourceLoc At, SourceLoc Rule,
                           function_ref<std::string()> Describe) {
   ArrayRef<Node> Place = M.place();
   if (isOver())
     return nullptr;
   if (Now.IsQuiet) {
     Now.Room = 0;
-    Now.Progress = 2 * Place.size() + (What != WrongKind);
+    Now.Progress = 2 * Place.size() + (What != SchemaFault::WrongKind);
     return nullptr;
   }
-  // The API server reads the status that it is sent, and then drops it.
-  if (How.IsKubernetesObject && What == WrongValue && !Place.empty() &&
+  if (What > How.InStatus && !Place.empty() &&
       equalValues(Place[0], Node::string("status")))
     return nullptr;
 

@@ -69,7 +69,7 @@ public:
                     function_ref<void(Node Key, Node Child)> Visit);
   /// Whether \p Value, which was found under a key, counts as being there.
   bool isPresent(Node Value) const {
-    return !Value.isAbsent() && !(How.IsKubernetesObject && Value.isNull());
+    return !Value.isAbsent() && !(How.NullIsAbsent && Value.isNull());
   }
 
   //===--- Looking at the node at the place -------------------------------===//
@@ -85,12 +85,9 @@ public:
 
   //===--- Faults ---------------------------------------------------------===//
 
-  /// What is wrong with a node.
-  enum Fault : uint8_t { WrongKind, UnknownKey, WrongValue };
-
   /// Reports that the node at the place, which was written at \p At, breaks
   /// what the schema says at \p Rule. Returns the error if it is written down.
-  Diagnostic *refuse(Fault What, SourceLoc At, SourceLoc Rule,
+  Diagnostic *refuse(SchemaFault What, SourceLoc At, SourceLoc Rule,
                      function_ref<std::string()> Describe);
   /// Adds a note to the last error, with the first fault that \p What finds.
   void noteNearest(Action What, Node Subject);

@@ -32,7 +32,10 @@ struct Surroundings {
   StringRef Name;
   /// It lies under `allOf`, `not` or their kin, and so adds to another schema.
   bool IsCombined = false;
-  /// Of Kubernetes: the built-in schema for `metadata`, compiled, or Absent.
+
+  // These are for Kubernetes, and hold through references too.
+  bool AllowsUnknownKeys = false;
+  /// The built-in schema for `metadata`, compiled, or Absent.
   Node Metadata = Node::absent();
 
   /// Up to draft 7, a `$ref` stands for all of the schema that it is in.

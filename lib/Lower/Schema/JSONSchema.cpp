@@ -30,8 +30,8 @@ Action JSONLowering::refer(Node Reference, const Surroundings &In) {
   if (!Target.Schema.isObject() || Target.Schema.empty())
     return lowerEntered(Target);
   Arena &A = Unit.M.Memory;
-  auto [Known, IsNew] =
-      Positions.try_emplace(Target.Schema.rawAddress(), Parts.size());
+  auto [Known, IsNew] = Positions.try_emplace(
+      {Target.Schema.rawAddress(), Target.In.AllowsUnknownKeys}, Parts.size());
   if (IsNew)
     Wanted.emplace_back(Parts.add(A, Reference.getString()), Target);
   return Action::ofPart(A, Known->second, Reference.loc());

@@ -15,7 +15,7 @@ class JSONLowering {
 public:
   /// Gives what a schema of a dialect says, in the words of JSON Schema. Only
   /// its own keywords need change, since each subschema comes here in its turn.
-  using Restater = Node (*)(Arena &, Node Schema, const Surroundings &);
+  using Restater = Node (*)(Arena &, Node Schema, Surroundings &);
 
   JSONLowering(Machine &M, SchemaFileReader Read, Restater Restate = nullptr)
       : Unit{M, EditMode::Verb, nullptr}, Names(M, Read), Restate(Restate) {}
@@ -39,8 +39,9 @@ public:
 private:
   Restater Restate;
   PartTable Parts;
-  /// The position of each part, by the address of its schema.
-  llvm::DenseMap<const void *, size_t> Positions;
+  /// The position of each part, by the address of its schema and by whether it
+  /// allows unknown keys.
+  llvm::DenseMap<std::pair<const void *, unsigned>, size_t> Positions;
   std::vector<std::pair<size_t, PlacedSchema>> Wanted;
 };
 

@@ -31,8 +31,28 @@ struct CompiledObjects {
 
 /// The keys that the built-in schemas call required, but that the server fills
 /// in or does without. test/Kubernetes/strict-validation.test asks it.
-static constexpr std::pair<StringLiteral, StringLiteral> NeedlessKeys[] = {
-    {".RoleRef", "apiGroup"},
+static constexpr std::pair<StringRef, StringRef> NeedlessKeys[] = {
+    {"CSIDriver", "spec"},
+    {"CSINode", "spec"},
+    {"CSINodeSpec", "drivers"},
+    {"ControllerRevision", "revision"},
+    {"CustomResourceDefinitionVersion", "served"},
+    {"CustomResourceDefinitionVersion", "storage"},
+    {"DeviceClass", "spec"},
+    {"EndpointSlice", "endpoints"},
+    {"HTTPHeader", "value"},
+    {"LimitRangeSpec", "limits"},
+    {"PodFailurePolicy", "rules"},
+    {"PodFailurePolicyOnPodConditionsPattern", "status"},
+    {"PreferredSchedulingTerm", "preference"},
+    {"PriorityClass", "value"},
+    {"ResourceClaim", "spec"},
+    {"ResourceClaimTemplate", "spec"},
+    {"ResourceClaimTemplateSpec", "spec"},
+    {"RoleRef", "apiGroup"},
+    {"SleepAction", "seconds"},
+    {"Sysctl", "value"},
+    {"TokenRequest", "audience"},
 };
 
 static bool says(Node Schema, StringRef Key, Node Value = Node::boolean(true)) {
@@ -46,9 +66,9 @@ static bool isBuiltIn(const Surroundings &In) {
 /// OpenAPI 3 gives each required key of a Go struct its zero as a default,
 /// which the server does not take for a value.
 static bool mayBeLeftOut(Node Schema, StringRef Key, const Surroundings &In) {
-  if (isBuiltIn(In) && llvm::any_of(NeedlessKeys, [&](auto &Known) {
-        return Key == Known.second && endsWith(In.Name, Known.first);
-      }))
+  if (isBuiltIn(In) &&
+      llvm::is_contained(NeedlessKeys,
+                         std::pair(In.Name.rsplit('.').second, Key)))
     return true;
   Node Property = Schema.lookup("properties").lookup(Key),
        Default = Property.lookup("default");
@@ -91,13 +111,37 @@ static Node asResource(Arena &A, Node Schema, Node Metadata) {
   return withField(A, Schema, "properties", Listed);
 }
 
-static Node restate(Arena &A, Node Schema, const Surroundings &In) {
+/// OpenAPI cannot describe the fields of a definition that hold a schema or
+/// else something simpler, such as `items`, and so says nothing of them.
+static Node schemaOrOther(Arena &A, const Surroundings &In) {
+  StringRef Folder = In.Resource.lookup("definitions").isAbsent()
+                         ? "#/components/schemas/"
+                         : "#/definitions/";
+  Node Reference = makeString(
+      A, (Folder + In.Name.rsplit('.').first + ".JSONSchemaProps").str());
+  Node Inner = withField(A, Node(), "$ref", Reference);
+  ObjectBuilder Result;
+  Result.set("if", withField(A, Node(), "type", Node::string("object")));
+  Result.set("then", Inner);
+  if (endsWith(In.Name, "OrArray"))
+    Result.set("items", Inner);
+  return Result.finish(A);
+}
+
+static Node restate(Arena &A, Node Schema, Surroundings &In) {
   SourceLoc Loc = Schema.loc();
   auto Set = [&](StringRef Key, Node Value) {
     Schema = withField(A, Schema, Key, Value).withLoc(Loc);
   };
   if (endsWith(In.Name, "api.resource.Quantity"))
     return withField(A, Node(), "type", typesNamed(A, "number", "string", Loc));
+  // The server reads such a field in a way that passes over unknown keys.
+  if (In.Name.contains(".JSONSchemaPropsOr")) {
+    Schema = schemaOrOther(A, In);
+    In.Name = "";
+    In.AllowsUnknownKeys = true;
+    return Schema;
+  }
   if (says(Schema, "x-kubernetes-int-or-string") ||
       says(Schema, "format", Node::string("int-or-string")))
     Set("type", typesNamed(A, "integer", "string", Loc));
@@ -126,6 +170,7 @@ static Node restate(Arena &A, Node Schema, const Surroundings &In) {
     Schema = asResource(A, Schema, In.Metadata).withLoc(Loc);
   if (Node Listed = Schema.lookup("properties");
       Listed.isObject() && !Listed.empty() && !In.IsCombined &&
+      !In.AllowsUnknownKeys &&
       Schema.lookup("additionalProperties").isAbsent() &&
       !says(Schema, "x-kubernetes-preserve-unknown-fields"))
     Set("additionalProperties", Node::boolean(false, Loc));

@@ -50,7 +50,7 @@ static Node wholeValue(Check &C, Node Subject, Node) {
 }
 
 static void refuseNode(Check &C, Node Subject, Node Message) {
-  C.refuse(Check::WrongValue, Subject.loc(), Message.loc(),
+  C.refuse(SchemaFault::WrongValue, Subject.loc(), Message.loc(),
            [&] { return Message.getString().str(); });
 }
 
@@ -109,7 +109,7 @@ static void chooseAlternative(Check &C, Node Subject, Node Alternatives) {
                ? "this fits none of the alternatives"
                : "expected " + describeKinds(Kinds);
   };
-  if (C.refuse(Check::WrongValue, Subject.loc(), Alternatives.loc(),
+  if (C.refuse(SchemaFault::WrongValue, Subject.loc(), Alternatives.loc(),
                Describe) &&
       Fitting == 0 && Nearest)
     C.noteNearest(*Nearest, Subject);
@@ -121,7 +121,7 @@ static void requireKeys(Check &C, Node Object, Node Keys) {
   for (Node Key : Keys.elements())
     if (!C.isPresent(Object.lookup(Key.getString())) &&
         !C.withAllKeys(Object).isAbsent())
-      C.refuse(Check::WrongValue, Object.loc(), Key.loc(), [&] {
+      C.refuse(SchemaFault::WrongValue, Object.loc(), Key.loc(), [&] {
         return ("the required key '" + Key.getString() + "' is missing").str();
       });
 }
@@ -132,7 +132,7 @@ static void checkKeysInOrder(Check &C, Node Object, Node Wanted) {
     if (Node Child = Object.lookup(E.name()); !Child.isAbsent())
       C.applyUnder(E.Key, {E.Value}, Child);
     else if (!C.withAllKeys(Object).isAbsent())
-      C.refuse(Check::WrongValue, Object.loc(), E.Key.loc(), [&] {
+      C.refuse(SchemaFault::WrongValue, Object.loc(), E.Key.loc(), [&] {
         return ("the required key '" + E.name() + "' is missing").str();
       });
   }
@@ -141,7 +141,7 @@ static void checkKeysInOrder(Check &C, Node Object, Node Wanted) {
 static void refuseKey(Check &C, Node Key, SourceLoc Rule,
                       function_ref<std::string()> Describe) {
   C.M.under(Key, [&] {
-    C.refuse(Check::UnknownKey, Key.loc(), Rule, Describe);
+    C.refuse(SchemaFault::UnknownKey, Key.loc(), Rule, Describe);
     return Node();
   });
 }
@@ -182,7 +182,7 @@ static void checkKeyNames(Check &C, Node Object, Node What) {
 static void requireIntegerKeys(Check &C, Node Object, Node Rule) {
   C.forEachChild(Object, [&](Node Key, Node) {
     if (!Key.has(Node::IntKey))
-      C.refuse(Check::WrongValue, Object.loc(), Rule.loc(),
+      C.refuse(SchemaFault::WrongValue, Object.loc(), Rule.loc(),
                [] { return "expected a mapping whose keys are integers"; });
   });
 }
@@ -221,7 +221,7 @@ static void countFitting(Check &C, Node Array, Node Table) {
   if (!HasFew && Fitting <= Most.getInt())
     return;
   Node Bound = HasFew ? Least : Most;
-  C.refuse(Check::WrongValue, Array.loc(), Bound.loc(), [&] {
+  C.refuse(SchemaFault::WrongValue, Array.loc(), Bound.loc(), [&] {
     return (Twine(HasFew ? "at least " : "at most ") + Twine(Bound.getInt()) +
             " of the elements must fit 'contains'")
         .str();
@@ -242,7 +242,7 @@ static void requireDistinct(Check &C, Node Array, Node Rule) {
       continue;
     }
     C.M.under(Node::integer(int64_t(I)), [&] {
-      C.refuse(Check::WrongValue, Elements[I].loc(), Rule.loc(), [&] {
+      C.refuse(SchemaFault::WrongValue, Elements[I].loc(), Rule.loc(), [&] {
         return "this repeats the element at [" + std::to_string(Same->second) +
                "]";
       });
