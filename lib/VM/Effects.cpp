@@ -32,7 +32,7 @@ std::string tony::pathFromRoot(StringRef Root, StringRef Path) {
     return Path.str();
   if (Path == "." || Path == "./")
     return Root.str();
-  return (Root + (endsWith(Root, "/") ? "" : "/") + Path).str();
+  return Root.str().append(endsWith(Root, "/") ? "" : "/").append(Path);
 }
 
 bool tony::liesWithin(Host &World, StringRef Path, StringRef Folder) {
@@ -174,12 +174,20 @@ int64_t tony::readClock(Machine &M) {
 }
 
 std::string tony::relativePath(StringRef Folder, StringRef Path) {
-  namespace path = llvm::sys::path;
-  auto [From, To] = std::mismatch(path::begin(Folder), path::end(Folder),
-                                  path::begin(Path), path::end(Path));
-  llvm::SmallString<64> Relative;
-  for (; From != path::end(Folder); ++From)
-    path::append(Relative, "..");
-  path::append(Relative, To, path::end(Path));
-  return Relative.str().str();
+  // What the two share ends where a step of each does.
+  auto EndsStep = [](StringRef Text, size_t At) {
+    return At == Text.size() || Text[At] == '/';
+  };
+  size_t Shared =
+      std::mismatch(Folder.begin(), Folder.end(), Path.begin(), Path.end())
+          .first -
+      Folder.begin();
+  while (Shared && !(EndsStep(Folder, Shared) && EndsStep(Path, Shared)))
+    --Shared;
+  StringRef Up = Folder.substr(Shared).trim('/');
+  std::string Relative;
+  for (size_t Steps = Up.empty() ? 0 : Up.count('/') + 1; Steps; --Steps)
+    Relative += "../";
+  Relative += Path.substr(Shared).ltrim('/');
+  return StringRef(Relative).rtrim('/').str();
 }
