@@ -1,6 +1,7 @@
 //===- JSONKeywords.cpp - The keywords of one JSON Schema -----------------===//
 
 #include "Schema/JSONSchema.h"
+#include "tony/IR/Lint.h"
 #include "tony/IR/Locating.h"
 #include "tony/IR/NodeBuilder.h"
 #include "tony/IR/NodeUtils.h"
@@ -120,11 +121,28 @@ bool schema::isJSONKeyword(StringRef Key) {
 
 //===--- Reading the keywords ---------------------------------------------===//
 
+/// A schema may hold any other key, so only a near miss is worth a word.
+static void lintNearKeyword(Machine &M, Node Key) {
+  StringRef Written = Key.getString();
+  for (const KeywordInfo &Info : Keywords)
+    if ((isOneEditApart(Written, Info.Spelling) ||
+         Written.equals_insensitive(Info.Spelling)) &&
+        !isJSONKeyword(Written)) {
+      lint(M.Warnings, Lint::SchemaKeyword, Key.loc(),
+           "'" + Written +
+               "' is no keyword, so it checks nothing; did you mean '" +
+               Info.Spelling + "'?");
+      return;
+    }
+}
+
 void KeywordLowering::gather() {
   bool OnlyRefers =
       In.ignoresBesideReference() && !Schema.lookup("$ref").isAbsent();
   for (Entry E : Schema.entries()) {
     const KeywordInfo *Info = findKeyword(E.name());
+    if (!Info && In.Version != JSONDraft::OpenAPI)
+      lintNearKeyword(M, E.Key);
     if (!Info || (OnlyRefers && E.name() != "$ref"))
       continue;
     if (In.Version != JSONDraft::OpenAPI &&

@@ -18,7 +18,7 @@ Action JSONLowering::lowerEntered(PlacedSchema Placed) {
     return Action::ofKinds(Schema.getBool() ? AllKinds : NoKinds, Schema.loc());
   if (!Schema.isObject())
     fail(Schema.loc(),
-         "a schema must be a mapping or a boolean, not " + describe(Schema));
+         "a schema must be an object or a boolean, not " + describe(Schema));
   if (Restate)
     Placed.Schema = Restate(Unit.M.Memory, Schema, Placed.In);
   return lowerKeywords(*this, Placed);

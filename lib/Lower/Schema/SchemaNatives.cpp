@@ -183,7 +183,7 @@ static void requireIntegerKeys(Check &C, Node Object, Node Rule) {
   C.forEachChild(Object, [&](Node Key, Node) {
     if (!Key.has(Node::IntKey))
       C.refuse(SchemaFault::WrongValue, Object.loc(), Rule.loc(),
-               [] { return "expected a mapping whose keys are integers"; });
+               [] { return "expected an object whose keys are integers"; });
   });
 }
 

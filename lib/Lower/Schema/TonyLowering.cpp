@@ -24,6 +24,8 @@ public:
 
 private:
   Node lowerChildren(const Pattern &P);
+  Node asTest(const Pattern &P);
+  Node asPattern(const Pattern &P);
   void emitMatch(SchemaBuilder &B, Node Written, SourceLoc Loc,
                  const Twine &Message);
   void emitOrdinary(SchemaBuilder &B, const Pattern &P);
@@ -55,6 +57,26 @@ void TonyLowering::emitMatch(SchemaBuilder &B, Node Written, SourceLoc Loc,
     B.whole(B.subject(), Loc, Emit);
 }
 
+/// Returns a function that says whether a node matches \p P.
+Node TonyLowering::asTest(const Pattern &P) {
+  Action Inner = lower(P);
+  SchemaBuilder B(Unit, P.Loc);
+  return B.finish(B.run("schema.test", B.subject(), Inner.Tree), "match");
+}
+
+/// Returns \p P as it is written, with a function for each name and operator.
+Node TonyLowering::asPattern(const Pattern &P) {
+  checkStack();
+  if (P.Is == Pattern::Object || P.Is == Pattern::Array)
+    return mapChildren(M.Memory, P.Written, [&](Node, size_t I) {
+      return asPattern(*P.Children[I]);
+    });
+  if (P.Is == Pattern::Ordinary && !P.Written.hasTag())
+    return P.Written;
+  // Without some operator, the tree around it would pass for plain data.
+  return asTest(P).withTag(M.Memory, "and", P.Loc);
+}
+
 void TonyLowering::emitOrdinary(SchemaBuilder &B, const Pattern &P) {
   Node Written = P.Written;
   if (!Written.hasTag())
@@ -63,12 +85,11 @@ void TonyLowering::emitOrdinary(SchemaBuilder &B, const Pattern &P) {
   if (P.Children.empty()) {
     Shown += " " + quoteValue(Written);
   } else {
-    // The operand becomes a function that says whether a node fits.
-    SchemaBuilder Test(Unit, P.Loc);
-    Operand Fits =
-        Test.run("schema.test", Test.subject(), lower(*P.Children[0]).Tree);
-    Written =
-        Test.finish(Fits, "match").withTag(M.Memory, Written.tag(), P.Loc);
+    // `!key` reads the keys out of its operand, so that keeps its form.
+    const Pattern &Inner = *P.Children[0];
+    Written = (findLabel(Written.tag(), "key").Text.empty() ? asTest(Inner)
+                                                            : asPattern(Inner))
+                  .withTag(M.Memory, Written.tag(), P.Loc);
   }
   emitMatch(B, Written, P.Loc,
             Written.tag() == "field" ? "a key cannot have this name"

@@ -430,7 +430,8 @@ const Pattern *Resolver::readOperator(Node N, Label L, Node Operand,
     New.Is = Name == "not" ? Pattern::Not : Pattern::All;
     New.Children = {readPattern(Operand, In, /*NullIsNull=*/Name == "not")};
   } else if (Name == "subtree" || Name == "field" || Name == "tag" ||
-             Name == "at") {
+             Name == "at" || Name == "within" ||
+             (Name == "key" && Operand.isArray() && !Operand.hasTag())) {
     New.Written = Node::null(Loc).withTag(M.Memory, L.Text, Loc);
     New.Children = {readPattern(Operand, In)};
   } else if (Name != "raw") {

@@ -62,7 +62,7 @@ void Validator::apply(Instance &Shown, Entry Named, Cell &Settings) {
     return;
   if (!Shape.isObject())
     fail(Named.Key.loc(),
-         "an entry of 'settings.validation' must be a mapping, not " +
+         "an entry of 'settings.validation' must be an object, not " +
              describe(Shape));
   auto Read = [&](StringRef Key) {
     Cell *At = childNamed(M, Settings, Key);
@@ -101,7 +101,7 @@ void Validator::validate(Instance &Shown) {
     return;
   if (!Entries.isObject())
     fail(Entries.loc(),
-         "'settings.validation' must be a mapping, not " + describe(Entries));
+         "'settings.validation' must be an object, not " + describe(Entries));
   for (Entry E : Entries.entries())
     Errors.run([&] {
       if (Cell *Settings = childNamed(M, *All, E.name()))
