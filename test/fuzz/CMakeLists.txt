@@ -21,6 +21,11 @@ foreach(language Expression Markers Template)
   target_link_options(${target} PRIVATE -fsanitize=fuzzer)
 endforeach()
 
+# This takes -dict=test/fuzz/schema.dict.
+add_executable(fuzz-schema SchemaFuzzer.cpp)
+target_link_libraries(fuzz-schema PRIVATE TonyLower TonyHost)
+target_link_options(fuzz-schema PRIVATE -fsanitize=fuzzer)
+
 # Start it from a corpus of .tbc files.
 add_executable(fuzz-tbc PrecompiledFuzzer.cpp)
 target_include_directories(fuzz-tbc PRIVATE ${PROJECT_SOURCE_DIR}/lib/Driver)
