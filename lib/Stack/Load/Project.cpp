@@ -214,6 +214,7 @@ Node Project::layerOfVariables() const {
       "stacks.excluded_paths",
       "stacks.name_pattern",
       "stacks.name_template",
+      "schemas.jsonschema.base_path",
       "components.terraform.base_path",
       "components.terraform.command",
       "components.terraform.auto_generate_backend_file"};
