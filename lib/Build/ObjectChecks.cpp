@@ -45,15 +45,10 @@ std::optional<k8s::KindSchema> ObjectFinder::schemaOf(Node Value, Node Kind) {
   auto [Found, IsNew] = Known.try_emplace({Version, Name});
   if (!IsNew || (Found->second = Index.compile(M, Version, Name)))
     return Found->second;
-  // What a command or a variable gave is not shown.
-  const SourceFile *File = M.Run.Sources.fileOf(Kind.loc());
-  bool MayQuote = File && !File->Secret;
   warn(M.Warnings, Kind.loc(),
-       "there is no schema for " +
-           (MayQuote ? "'" + Name + "'" : Twine("this kind")) +
-           (Version.empty() ? Twine(" with no apiVersion")
-            : MayQuote      ? " in '" + Version + "'"
-                            : Twine()) +
+       "there is no schema for '" + Name + "' " +
+           (Version.empty() ? "with no apiVersion"
+                            : "in '" + Version.str() + "'") +
            ", so it is not checked" + Index.suggest(Version, Name));
   return std::nullopt;
 }
