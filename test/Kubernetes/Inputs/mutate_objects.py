@@ -38,7 +38,7 @@ class Server:
 
     def ask(self, path: str, body: Tree | None = None) -> tuple[int, Any]:
         self.connection.request(
-            "GET" if body is None else "POST", path, body and json.dumps(body),
+            "GET" if body is None else "POST", path, None if body is None else json.dumps(body),
             {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"})
         reply = self.connection.getresponse()
         text = reply.read()
@@ -90,7 +90,7 @@ def mistakes(model: Tree, seen: set[Any]) -> Iterator[tuple[str, Tree]]:
                 parent[f"{keys[-1]}z"] = parent.pop(keys[-1])
             elif change == "missing":
                 del parent[keys[-1]]
-            elif type(change) is not type(parent[keys[-1]]):
+            elif change.__class__ is not parent[keys[-1]].__class__:
                 parent[keys[-1]] = change
             else:
                 continue
