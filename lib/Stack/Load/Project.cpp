@@ -214,6 +214,7 @@ Node Project::layerOfVariables() const {
       "stacks.excluded_paths",
       "stacks.name_pattern",
       "stacks.name_template",
+      "schemas.jsonschema.base_path",
       "components.terraform.base_path",
       "components.terraform.command",
       "components.terraform.auto_generate_backend_file"};
@@ -374,6 +375,11 @@ std::string Project::modulesFolder(StringRef Type) const {
   return inCheckout(
       Files.join(BasePath, getText(("components." + Type + ".base_path").str(),
                                    ("components/" + Type).str())));
+}
+
+std::string Project::schemaPath(StringRef Name) const {
+  return Files.join(
+      Files.join(BasePath, getText("schemas.jsonschema.base_path", ".")), Name);
 }
 
 std::string Project::atlantisTemplate(StringRef Name) const {
