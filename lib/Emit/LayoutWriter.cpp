@@ -21,7 +21,7 @@ inline bool LayoutWriter::isEmpty(Node Collection) const {
 /// Whether \p Value, if it is not inside brackets, is written in block style.
 bool LayoutWriter::isBlock(Node Value) const {
   return Value.isContainer() && !isEmpty(Value) && !Options.Brackets &&
-         (IsYAML || !Value.has(Node::Bracket));
+         (IsYAML || Options.Blocks || !Value.has(Node::Bracket));
 }
 
 /// Whether the tag of \p Value was read with nothing after it. Other readers of

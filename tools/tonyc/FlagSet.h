@@ -87,6 +87,8 @@ void addReviewFlags(FlagSet &Flags, Verb Job);
 /// Refuses the ones of those that do not go with the other flags.
 void checkReviewFlags(FlagSet &Flags);
 void addKustomizeFlags(FlagSet &Flags);
+void addLoopFlags(FlagSet &Flags);
+void checkLoopFlags(FlagSet &Flags);
 
 } // namespace tony
 

@@ -113,7 +113,11 @@ void FlagSet::addFormatFlags() {
            if (!Opts.UseYamlCpp && Name != "tonyc")
              refuse("-yaml-reader takes tonyc or yaml-cpp");
          });
-  flag("b", "write every collection in brackets", Opts.Style.Brackets);
+  flag("b", "write every collection in brackets; -no-b writes none so",
+       [this](bool On) {
+         Opts.Style.Brackets = On;
+         Opts.Style.Blocks = !On;
+       });
   flag("wire", "write each document on one line", Opts.Style.Wire);
   flag("x", "write the text of a '<<' string in its place",
        Opts.Style.InjectMerges);
@@ -273,7 +277,7 @@ void FlagSet::addVerbFlags(Verb Job) {
   if (IsOneOf({Verb::None, Verb::Build, Verb::Eval, Verb::Stack}))
     text("explain", "PATH", "say where the value at PATH came from",
          Opts.Explain);
-  if (Job == Verb::View)
+  if (IsOneOf({Verb::View, Verb::Dump, Verb::Load}))
     flag("c", "keep comments", Opts.Style.Comments);
   if (IsOneOf({Verb::Match, Verb::Patch})) {
     flag("s", "the first argument is the text itself; the default",
@@ -290,6 +294,8 @@ void FlagSet::addVerbFlags(Verb Job) {
     flag("paths", "list the paths instead of the nodes", Opts.ListPaths);
   if (Job == Verb::Stack)
     addStackFlags(*this);
+  if (Job == Verb::Diff)
+    addLoopFlags(*this);
   addReviewFlags(*this, Job);
 }
 
@@ -361,6 +367,7 @@ void FlagSet::parse() {
   if (Opts.ListProfiles && Opts.ShowEnvironment)
     refuse("-l and -s cannot both be given");
   checkReviewFlags(*this);
+  checkLoopFlags(*this);
   if (Mistake)
     throw UsageFailure(*Mistake);
   if (!Opts.OutputFormat)
@@ -381,10 +388,14 @@ void FlagSet::parse() {
 }
 
 static const VerbInfo *findVerb(StringRef Word) {
+  // These words of go-tony's `o` give way to a file of the same name.
+  static constexpr StringRef OfO[] = {"ev", "ge", "di", "pa", "system"};
+  bool IsOfO = llvm::is_contained(OfO, Word) && !llvm::sys::fs::exists(Word);
+  if (IsOfO && Word == "system")
+    throw UsageFailure("tonyc does not have the verb 'system' of go-tony's o");
   const VerbInfo *Found = llvm::find_if(verbs(), [&](const VerbInfo &V) {
     return Word == V.Name || (V.HasShortName && Word == V.Name.take_front()) ||
-           (V.Job == Verb::Eval && Word == "ev" &&
-            !llvm::sys::fs::exists(Word));
+           (IsOfO && startsWith(V.Name, Word));
   });
   return Found == verbs().end() ? nullptr : Found;
 }

@@ -26,6 +26,9 @@ static constexpr VerbInfo Verbs[] = {
      "list the nodes that a path names"},
     {Verb::Stack, "stack", false, "[MANIFEST|FOLDER] [-- path=value …]",
      "resolve a layered stack"},
+    {Verb::Dump, "dump", false, "[FILE…]", "describe documents as plain data"},
+    {Verb::Load, "load", false, "[FILE…]",
+     "turn descriptions back into documents"},
 };
 
 ArrayRef<VerbInfo> tony::verbs() { return Verbs; }

@@ -39,8 +39,8 @@ void tony::checkReviewFlags(FlagSet &Flags) {
   const WriteOptions &Style = Opts.Style;
   if (!Opts.Output.empty())
     Flags.refuse("-i writes each file back, so it takes no -o");
-  if (Opts.OutputFormat || Style.Brackets || Style.Wire || Style.InjectMerges ||
-      Style.SortKeys || Style.DropTags)
+  if (Opts.OutputFormat || Style.Brackets || Style.Blocks || Style.Wire ||
+      Style.InjectMerges || Style.SortKeys || Style.DropTags)
     Flags.refuse("-i keeps the format and the layout of each file, so it takes "
                  "no -O, -b, -wire, -x, -sort-keys or -drop-tags");
   if (Opts.UseYamlCpp)

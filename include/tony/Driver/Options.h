@@ -14,6 +14,7 @@
 #include "tony/IR/Diagnostic.h"
 #include "tony/IR/Limits.h"
 
+#include "tony/Driver/LoopOptions.h"
 #include <optional>
 #include <string>
 #include <vector>
@@ -32,6 +33,8 @@ enum class Verb : uint8_t {
   Get,
   List,
   Stack,
+  Dump,
+  Load,
 };
 
 enum class EmitStage : uint8_t { Result, IR, Ops, Bytecode, Effects, TBC };
@@ -122,6 +125,7 @@ struct Options {
   std::vector<std::string> LintsOff;
   /// The options of one value that the command line gave two.
   std::vector<std::string> RepeatedOptions;
+  LoopOptions Loop;
 };
 
 } // namespace tony

@@ -26,6 +26,8 @@ struct WriteOptions {
   bool SortKeys = false;
   bool DropTags = false;
   bool Color = false;
+  /// Even a collection that was read in brackets is written in block style.
+  bool Blocks = false;
 };
 
 /// Written text as a run of pieces. A piece is a view of the arena or, where a

@@ -14,11 +14,15 @@ namespace tony {
 /// `build`, `eval`, and an input with no verb.
 int runBuildJob(Session &S);
 
-/// `view`, `match`, `patch`, `diff`, `get` and `list`.
+/// `view`, `match`, `patch`, `diff`, `get`, `list`, `dump` and `load`.
 int runTreeJob(Session &S);
+bool isTreeJob(Verb Job);
 
 /// `diff` alone.
 int runDiffJob(Session &S);
+
+/// `diff -loop`.
+int runDiffLoop(Session &S);
 
 /// `stack`.
 int runStackJob(Session &S);
