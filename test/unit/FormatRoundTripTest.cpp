@@ -4,6 +4,7 @@
 #include "RandomTree.h"
 #include "tony/Emit/Scalar.h"
 
+#include "tony/Parse/Description.h"
 #include "gtest/gtest.h"
 
 using namespace tony;
@@ -102,6 +103,58 @@ TEST(FormatRoundTrip, RoughText) {
                 "");
   }
   EXPECT_GT(Readable, Seeds);
+}
+
+/// Returns \p Value without what says how its numbers and plain words were
+/// spelt.
+Node withoutSpellings(Arena &A, Node Value) {
+  if (!Value.get(Node::Attachment::Spelling).isArray())
+    Value = Value.set(A, Node::Attachment::Spelling, Node());
+  if (!Value.isContainer())
+    return Value.without(Node::Plain);
+  Node Inner = mapChildrenKeepingStyle(
+      A, Value, [&](Node Child, size_t) { return withoutSpellings(A, Child); });
+  if (Inner.isArray())
+    return Inner;
+  ObjectBuilder Entries(Inner);
+  for (Entry &E : Entries.entries())
+    E.Key = E.Key.without(Node::Plain);
+  return inheritAttachments(A, Inner, Entries.finish(A))
+      .with(Inner.flags(Node::Bracket));
+}
+
+/// `dump -c | load -c` writes what `view -c` writes, whatever format is
+/// between.
+TEST(FormatRoundTrip, Descriptions) {
+  unsigned Commented = 0;
+  for (unsigned Seed = 0; Seed != 3 * Seeds; ++Seed) {
+    FormatLaws Laws;
+    Laws.Options.KeepComments = true;
+    Format Syntax = Seed % 2 ? Format::Tony : Format::YAML,
+           Between = Format(Seed % 3);
+    RandomTree Trees(Laws.Memory, Seed,
+                     {true, true, true, Syntax == Format::YAML});
+    std::string Text =
+        roughen(Laws.write(Trees.value(),
+                           {.Syntax = Syntax, .Brackets = Seed % 5 == 0}),
+                Trees);
+    FormatLaws::Documents Read;
+    try {
+      Read = Laws.read(Text, Syntax);
+    } catch (const Failure &) {
+      continue;
+    }
+    SCOPED_TRACE(Text);
+    std::string Dumped = writeToString(makeDescription(Laws.Memory, Read[0]),
+                                       {.Syntax = Between, .Brackets = true});
+    Commented += StringRef(Dumped).contains("Comment");
+    Node Loaded =
+        readDescription(Laws.Memory, Laws.read(Dumped, Between)[0], {});
+    WriteOptions How{.Syntax = Syntax, .Comments = true};
+    ASSERT_EQ(writeToString(Loaded, How),
+              writeToString(withoutSpellings(Laws.Memory, Read[0]), How));
+  }
+  EXPECT_GT(Commented, Seeds / 2);
 }
 
 TEST(FormatRoundTrip, Floats) {

@@ -63,6 +63,8 @@ static int deliverPatch(Session &S, Node From, Node To) {
 }
 
 int tony::runDiffJob(Session &S) {
+  if (S.Opts.Loop.Command)
+    return runDiffLoop(S);
   std::vector<std::string> Paths = S.Opts.Inputs;
   if (Paths.empty() || Paths.size() > 2)
     throw UsageFailure("diff takes one or two files");

@@ -1,4 +1,4 @@
-//===- TreeJobs.cpp - view, match, patch, diff, get and list --------------===//
+//===- TreeJobs.cpp - The verbs that take documents as they are -----------===//
 
 #include "Jobs/Dump.h"
 #include "Jobs/EditFiles.h"
@@ -13,9 +13,19 @@
 #include "tony/Parse/Comments.h"
 #include "tony/VM/Attempt.h"
 
+#include "tony/Parse/Description.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace tony;
+
+/// These verbs take no path, pattern or patch, and write every document.
+static bool isConversion(Verb Job) {
+  return Job == Verb::View || Job == Verb::Dump || Job == Verb::Load;
+}
+
+bool tony::isTreeJob(Verb Job) {
+  return isConversion(Job) || (Job >= Verb::Match && Job <= Verb::List);
+}
 
 namespace {
 
@@ -125,6 +135,7 @@ int TreeJob::processDocuments(ArrayRef<std::string> Files,
   Errors.pass();
 
   OutputPlan Plan = S.Out.plan();
+  Plan.Style.Brackets |= Opts.Job == Verb::Dump && !Plan.Style.Blocks;
   if (!Left.empty() && Plan.To != OutputPlan::Folder &&
       Plan.Style.Syntax != Format::JSON && !Plan.Style.Wire) {
     std::string Text;
@@ -133,7 +144,7 @@ int TreeJob::processDocuments(ArrayRef<std::string> Files,
     return S.Out.deliverText(Text);
   }
   bool Found =
-      !Results.empty() || Opts.Job == Verb::Patch || Opts.Job == Verb::View;
+      !Results.empty() || Opts.Job == Verb::Patch || isConversion(Opts.Job);
   if (Opts.Job == Verb::List)
     Results = {makeArray(S.Memory, Results)};
   return S.Out.deliverDocuments(Plan, Results) || !Found;
@@ -146,7 +157,7 @@ int TreeJob::run() {
   bool TakesPath = Opts.Job == Verb::Get || Opts.Job == Verb::List,
        IsPatch = Opts.Job == Verb::Patch;
   StringRef What = TakesPath ? "path" : IsPatch ? "patch" : "pattern";
-  if (Opts.Job != Verb::View && Files.empty())
+  if (!isConversion(Opts.Job) && Files.empty())
     throw UsageFailure("the " + What + " is missing");
 
   Dumper Dump(S);
@@ -160,10 +171,10 @@ int TreeJob::run() {
     });
     if (Opts.Condition)
       Operand = readOperand(S, *Opts.Condition, false, "pattern");
-  } else if (Opts.Job != Verb::View) {
+  } else if (!isConversion(Opts.Job)) {
     Operand = readOperand(S, Files[0], Opts.OperandIsFile, What);
   }
-  Files = Files.drop_front(Opts.Job != Verb::View);
+  Files = Files.drop_front(!isConversion(Opts.Job));
   if (Opts.Emit == EmitStage::IR)
     return Dump.printTrees(Operand.isAbsent() ? readDocuments(S.Builds, Files)
                                               : std::vector{Operand});
@@ -198,6 +209,10 @@ int TreeJob::run() {
   return processDocuments(Files, [&](Node Document) {
     if (TakesPath)
       follow(Document, Wanted);
+    else if (Opts.Job == Verb::Dump)
+      Results.push_back(makeDescription(S.Memory, Document));
+    else if (Opts.Job == Verb::Load)
+      Results.push_back(readDescription(S.Memory, Document, S.Run.Max));
     else if (passes(Document))
       Results.push_back(Opts.Trim ? trimToPattern(M, Document, Operand)
                                   : Document);
