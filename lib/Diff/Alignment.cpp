@@ -13,6 +13,7 @@
 
 #include "llvm/ADT/DenseSet.h"
 
+#include <cmath>
 #include <optional>
 
 using namespace tony;
@@ -42,6 +43,7 @@ public:
   /// is.
   std::optional<Point> advance(const Front &Other);
 
+  ptrdiff_t edits() const { return Edits; }
   ptrdiff_t progress() const { return Best.X + Best.Y; }
   Point furthest() const { return inGrid(Best); }
 
@@ -147,11 +149,17 @@ static Point findSplit(Front &Forward, Front &Backward, ptrdiff_t MaxEdits) {
 }
 
 static void markKept(Candidates &From, Candidates &To, size_t Budget) {
-  // A search of D edits costs D * D and settles at least D units.
+  // A search of D edits costs D * D and settles at least D units. Each may
+  // spend
+  // half of what is left, so one long insertion is seen whole, and once little
+  // is left the rest takes linear time.
   size_t Total = From.Values.size() + To.Values.size() + 1;
-  auto MaxEdits =
-      ptrdiff_t(std::min(Total, std::max<size_t>(Budget / Total, 16)));
-  Front Forward(MaxEdits, false), Backward(MaxEdits, true);
+  auto MaxEdits = [&] {
+    constexpr size_t Fewest = 32;
+    return ptrdiff_t(
+        std::min(Total, std::max(size_t(std::sqrt(Budget / 2)), Fewest)));
+  };
+  Front Forward(MaxEdits(), false), Backward(MaxEdits(), true);
 
   SmallVector<std::pair<Units, Units>> Grids = {{From.Values, To.Values}};
   while (!Grids.empty()) {
@@ -166,7 +174,8 @@ static void markKept(Candidates &From, Candidates &To, size_t Budget) {
       continue;
     Forward.start(A, B);
     Backward.start(A, B);
-    Point Split = findSplit(Forward, Backward, MaxEdits);
+    Point Split = findSplit(Forward, Backward, MaxEdits());
+    Budget -= std::min<size_t>(Budget, Forward.edits() * Forward.edits());
     Grids.emplace_back(A.drop_front(Split.X), B.drop_front(Split.Y));
     Grids.emplace_back(A.take_front(Split.X), B.take_front(Split.Y));
   }

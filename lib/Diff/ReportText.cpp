@@ -164,7 +164,7 @@ void ReportWriter::writeHunks(const Lines &Old, const Lines &New,
 void ReportWriter::writeLineDiff(StringRef From, StringRef To) {
   llvm::StringMap<uint32_t> Numbers;
   Lines Old(From, Numbers), New(To, Numbers);
-  std::vector<Hunk> All = alignQuickly(Old.Units, New.Units);
+  std::vector<Hunk> All = alignSequences(Old.Units, New.Units);
   for (ArrayRef<Hunk> Rest = All; !Rest.empty();) {
     size_t Count = 1;
     while (Count != Rest.size() &&

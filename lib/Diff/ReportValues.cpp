@@ -178,7 +178,7 @@ void Comparison::compareAligned(Node From, Node To, Secrecy Place) {
       compareChild({keyAt(To, Y), false, X}, Old[X], New[Y], Place);
   };
   if (Old.size() != 1 || New.size() != 1) {
-    for (const Hunk &H : alignQuickly(Number(From), Number(To))) {
+    for (const Hunk &H : alignSequences(Number(From), Number(To))) {
       PairUpTo(H.FromEnd, H.ToEnd);
       for (; Y != H.ToEnd; ++Y)
         compareChild({keyAt(To, Y), false, X}, Node::absent(), New[Y], Place);

@@ -5,11 +5,45 @@
 
 using namespace tony;
 
+static bool startsCharacter(char C) { return (C & 0xC0) != 0x80; }
+
 struct SourceManager::Record {
+  static constexpr size_t BlockSize = 256;
+
+  void findLines();
+  /// How many characters lie before the byte at \p Offset.
+  size_t charactersBefore(size_t Offset);
+
   SourceFile File;
-  std::once_flag LinesFound;
+  std::once_flag LinesFound, BlocksCounted;
   std::vector<uint32_t> LineStarts;
+  /// The characters before each block of bytes. With these, a column far along
+  /// a very long line is found without reading all of that line.
+  std::vector<uint32_t> BeforeBlock;
 };
+
+void SourceManager::Record::findLines() {
+  std::call_once(LinesFound, [&] {
+    LineStarts.push_back(0);
+    for (size_t I = File.Text.find('\n'); I != StringRef::npos;
+         I = File.Text.find('\n', I + 1))
+      LineStarts.push_back(I + 1);
+  });
+}
+
+size_t SourceManager::Record::charactersBefore(size_t Offset) {
+  std::call_once(BlocksCounted, [&] {
+    BeforeBlock.push_back(0);
+    for (size_t At = 0; At < File.Text.size(); At += BlockSize)
+      BeforeBlock.push_back(
+          BeforeBlock.back() +
+          llvm::count_if(File.Text.substr(At, BlockSize), startsCharacter));
+  });
+  size_t Block = Offset / BlockSize;
+  return BeforeBlock[Block] +
+         llvm::count_if(File.Text.slice(Block * BlockSize, Offset),
+                        startsCharacter);
+}
 
 SourceManager::SourceManager(const SourceManager *Parent)
     : Parent(Parent), NextOffset(Parent ? Parent->NextOffset : 1) {}
@@ -49,23 +83,21 @@ LineColumn SourceManager::resolve(SourceLoc Loc) const {
   Record *R = recordOf(Loc);
   if (!R)
     return {};
-  StringRef Text = R->File.Text;
-  std::call_once(R->LinesFound, [&] {
-    R->LineStarts.push_back(0);
-    for (size_t I = Text.find('\n'); I != StringRef::npos;
-         I = Text.find('\n', I + 1))
-      R->LineStarts.push_back(I + 1);
-  });
+  R->findLines();
 
   uint32_t Offset = Loc.Offset - R->File.Start.Offset;
   auto After = llvm::upper_bound(R->LineStarts, Offset);
   LineColumn Result;
   Result.File = &R->File;
   Result.Line = After - R->LineStarts.begin();
-  Result.LineText = Text.drop_front(After[-1]).split('\n').first;
+  Result.LineText = R->File.Text.slice(
+      After[-1], After == R->LineStarts.end() ? StringRef::npos : *After - 1);
   Result.Offset = Offset - After[-1];
-  Result.Column = 1 + llvm::count_if(Result.LineText.take_front(Result.Offset),
-                                     [](char C) { return (C & 0xC0) != 0x80; });
+  Result.Column =
+      1 + (Result.Offset <= Record::BlockSize
+               ? llvm::count_if(Result.LineText.take_front(Result.Offset),
+                                startsCharacter)
+               : R->charactersBefore(Offset) - R->charactersBefore(After[-1]));
   return Result;
 }
 

@@ -191,10 +191,18 @@ static Cell *earlyChild(Machine &M, Cell &C, StringRef Name) {
   return Early[{&C, Key.getString()}] = &makeCellUnder(M, C, Key, *Value);
 }
 
+/// Whether \p C is a wide map of a front end. Every component of a stack has
+/// its own cell for such a map, and taking the shape of each would cost its
+/// width.
+static bool isWideAndShared(const Cell &C) {
+  return C.Home->Front && C.Value.isObject() &&
+         C.Value.size() > Node::MaxUnindexed;
+}
+
 Cell *tony::childNamed(Machine &M, Cell &C, StringRef Key) {
   Cell *Child = nullptr;
   if (C.State < Cell::Shaped &&
-      (C.Value.is(Kind::Merge) || hasWaitingKey(C.Value)))
+      (C.Value.is(Kind::Merge) || isWideAndShared(C) || hasWaitingKey(C.Value)))
     Child = earlyChild(M, C, Key);
   if (!Child) {
     Node Shape = shapeOf(M, C);
@@ -256,9 +264,11 @@ std::optional<Node> tony::fieldOfCell(Machine &M, Node Reference,
     return memberOfDocumentNode(M, C, Key);
 
   // A plain value needs no cell, so any thread can read it.
-  if (C.Value.isObject() && (C.State >= Cell::Shaped ||
-                             !(C.Value.hasCode() || hasWaitingKey(C.Value))))
-    if (Node Value = C.Value.lookup(Key); !Value.has(Node::Waiting))
+  if (C.Value.isObject() && (C.State >= Cell::Shaped || !C.Value.hasCode()))
+    if (Node Value = C.Value.lookup(Key);
+        !Value.has(Node::Waiting) &&
+        (C.State >= Cell::Shaped || !Value.isAbsent() ||
+         !hasWaitingKey(C.Value)))
       return stripTags(M.Memory, Value);
 
   Cell *Child = childNamed(M, C, Key);

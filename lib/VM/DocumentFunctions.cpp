@@ -37,7 +37,28 @@ struct KeysRead {
   std::multimap<std::string, std::pair<Node, Cell *>> ByBucket;
 };
 struct KeysOfLists : std::map<const Cell *, KeysRead> {};
+
+/// The lists of nodes that have been made, by the cell that they start at and
+/// by what was asked of it. Every element of a long list may ask the same
+/// again.
+struct NodeLists : std::map<std::pair<const Cell *, std::string>, Node> {};
 } // namespace
+
+/// Returns what \p Make gave when \p Question was first asked of \p C.
+static Node listOnce(Machine &M, Cell &C, StringRef Question,
+                     function_ref<Node()> Make) {
+  // A short list is quicker to make again than to keep.
+  constexpr size_t Long = 16;
+  NodeLists &Known = M.local<NodeLists>();
+  if (auto Found = Known.find({&C, Question.str()}); Found != Known.end()) {
+    M.chargeElements(Found->second.size());
+    return Found->second;
+  }
+  Node List = Make();
+  if (List.size() >= Long)
+    Known[{&C, Question.str()}] = List;
+  return List;
+}
 
 /// Texts that may name one key, such as 1.5 and 1.50, share a bucket.
 static std::string bucketOf(StringRef Text) {
@@ -181,8 +202,11 @@ static Node lintNullText(Machine &M, ArrayRef<Node> Args) {
 }
 
 static Node listpath(Machine &M, ArrayRef<Node> Args) {
-  Path P = Path::parse(textArgument(Args[0], "listpath"));
-  return makeArray(M.Memory, findCells(M, documentRoot(M), P));
+  StringRef Text = textArgument(Args[0], "listpath");
+  Path P = Path::parse(Text);
+  Cell &Root = documentRoot(M);
+  return listOnce(M, Root, "listpath " + Text.str(),
+                  [&] { return makeArray(M.Memory, findCells(M, Root, P)); });
 }
 
 static Node getVariable(Machine &M, ArrayRef<Node> Args) {
@@ -272,7 +296,8 @@ Node tony::memberOfDocumentNode(Machine &M, Cell &C, StringRef Name) {
   if (Name == "Bool")
     return ScalarOr(Kind::Bool, Node::boolean(false));
   if (Name == "Values" || Name == "Fields")
-    return childNodes(M, C, Name == "Fields");
+    return listOnce(M, C, Name,
+                    [&] { return childNodes(M, C, Name == "Fields"); });
   if (Name == "Tag") {
     StringRef Tag = shapeOf(M, C).tag();
     return M.makeString(Tag.empty() ? "" : "!" + Tag.str());

@@ -56,18 +56,23 @@ void tony::spliceEntries(ObjectBuilder &Into, Node Owner, Node Value,
     Add(Value);
 }
 
-static bool hasWaitingKeyWith(Node N, uint32_t Flag) {
-  return N.isObject() && N.has(Node::HasTags) && N.has(Node::Waiting) &&
-         llvm::any_of(N.entries(), [&](Entry E) {
-           return E.Key.has(Node::Waiting) && E.Key.has(Flag);
-         });
+/// Whether some key of \p N has all of \p Flags, of which Waiting is one.
+static bool hasKeyWith(Node N, uint32_t Flags) {
+  if (!N.isObject() || !N.has(Node::HasTags) || !N.has(Node::Waiting))
+    return false;
+  // Flags can be read where a node lies, which is quicker than loading it.
+  Node Object = N.bare();
+  const Node *Key = Object.rawNodes(), *End = Key + 2 * Object.rawSize();
+  while (Key != End && Key->flags(Flags) != Flags)
+    Key += 2;
+  return Key != End;
 }
 
 bool tony::hasWaitingMergeEntry(Node N) {
-  return hasWaitingKeyWith(N, Node::MergeKey);
+  return hasKeyWith(N, Node::Waiting | Node::MergeKey);
 }
 
-bool tony::hasWaitingKey(Node N) { return hasWaitingKeyWith(N, Node::Waiting); }
+bool tony::hasWaitingKey(Node N) { return hasKeyWith(N, Node::Waiting); }
 
 Node tony::mapLayer(Arena &A, Node Container,
                     function_ref<Node(Node, size_t)> Fn) {
@@ -179,6 +184,15 @@ static bool anyKeyWaits(const Range &Items, const ListKey &Key) {
 
 namespace {
 
+/// The keys of the items that lists have given so far. It lasts while one list
+/// after another pairs by the same tag, so that each key is read once.
+struct KeyedItems {
+  StringRef Tag;
+  std::optional<ListKey> By;
+  KeyPairing Keys;
+  size_t Count = 0;
+};
+
 class Merger {
 public:
   Merger(Arena &A, MergeRule Rule, MergeObserver Observe)
@@ -194,7 +208,7 @@ private:
   Node mergeObjects(ArrayRef<Node> Objects);
   Node mergeLists(ArrayRef<Node> &Lists);
   void pairByIndex(SmallVectorImpl<Node> &Items, Node Higher);
-  void pairByKey(SmallVectorImpl<Node> &Items, Node Higher, ListKey &By,
+  bool pairByKey(SmallVectorImpl<Node> &Items, Node Higher, KeyedItems &Lower,
                  bool KeepDeletions);
   Node withLabelsOf(ArrayRef<Node> Layers, Node Merged);
 
@@ -226,6 +240,10 @@ bool Merger::showsThrough(Node Lower, Node Higher) const {
 
 size_t Merger::firstThatMatters(ArrayRef<Node> Layers) const {
   size_t First = Layers.size() - 1;
+  // Most layers are maps, and a map always shows through another.
+  while (First && Layers[First].isBare(Kind::Object) &&
+         Layers[First - 1].isBare(Kind::Object))
+    --First;
   while (First && showsThrough(Layers[First - 1], Layers[First]))
     --First;
   return First;
@@ -274,7 +292,7 @@ Node Merger::mergeObjects(ArrayRef<Node> Objects) {
       if (Entry *Old = E.isMerge() ? nullptr : Result.find(E.name()))
         Clashes.emplace_back(Old - Result.entries().data(), E.Value);
       else
-        Result.insert(E.Key, E.Value);
+        Result.append(E);
     }
   }
   if (!llvm::is_sorted(Clashes, llvm::less_first()))
@@ -312,16 +330,19 @@ void Merger::pairByIndex(SmallVectorImpl<Node> &Items, Node Higher) {
 }
 
 /// \p KeepDeletions is for a result that will pair by key with a list lower
-/// still.
-void Merger::pairByKey(SmallVectorImpl<Node> &Items, Node Higher, ListKey &By,
-                       bool KeepDeletions) {
+/// still. Returns whether \p Lower is still true of \p Items.
+bool Merger::pairByKey(SmallVectorImpl<Node> &Items, Node Higher,
+                       KeyedItems &Lower, bool KeepDeletions) {
   auto KeyOf = [&](Node Item) {
-    return By.of([&](const Path &P) { return *knownPart(Item, P); });
+    return Lower.By->of([&](const Path &P) { return *knownPart(Item, P); });
   };
-  KeyPairing Lower, Earlier;
-  for (Node Item : Items)
-    Lower.add(Item.isAbsent() ? Item : KeyOf(Item));
+  for (; Lower.Count != Items.size(); ++Lower.Count) {
+    Node Item = Items[Lower.Count];
+    Lower.Keys.add(Item.isAbsent() ? Item : KeyOf(Item));
+  }
 
+  KeyPairing Earlier;
+  bool HasDeletion = false;
   for (Node Item : Higher.elements()) {
     Node Key = KeyOf(Item);
     if (Key.isAbsent())
@@ -332,18 +353,21 @@ void Merger::pairByKey(SmallVectorImpl<Node> &Items, Node Higher, ListKey &By,
                         : !Earlier.add(Key))
       fail(Item.tagRange(),
            "an earlier item has the same key under '!" + Higher.tag() + "'");
-    size_t Position = Lower.take(Key);
+    size_t Position = Lower.Keys.find(Key);
+    HasDeletion |= Item.isAbsent();
     if (Item.isAbsent() && !KeepDeletions)
       Item = Node::absent();
-    if (Position == Node::NotFound)
+    if (Position == Node::NotFound || Items[Position].isAbsent())
       Items.push_back(Item);
     else
       Items[Position] =
           mergeUnder(Node::integer(Position), {Items[Position], Item});
   }
-  llvm::erase_if(Items, [](Node Item) {
-    return Item.isAbsent() && !Item.has(Node::Waiting);
-  });
+  if (HasDeletion)
+    llvm::erase_if(Items, [](Node Item) {
+      return Item.isAbsent() && !Item.has(Node::Waiting);
+    });
+  return !HasDeletion;
 }
 
 /// Stops before a list whose keys have yet to be worked out, and leaves in
@@ -352,17 +376,21 @@ Node Merger::mergeLists(ArrayRef<Node> &Lists) {
   Node Lowest = Lists[0];
   SmallVector<Node, 8> Items(Lowest.elements().begin(),
                              Lowest.elements().end());
+  KeyedItems Lower;
   for (size_t I = 1; I != Lists.size(); ++I) {
     Node Higher = Lists[I];
     bool Tagged = Rule != MergeRule::Patch && hasListTag(Higher);
-    if (std::optional<ListKey> Key =
-            ListKey::ofTag(Tagged ? Higher.tag() : "")) {
-      if (anyKeyWaits(Items, *Key) || anyKeyWaits(Higher.elements(), *Key)) {
+    if (StringRef Tag = Tagged ? Higher.tag() : ""; Tag != Lower.Tag)
+      Lower = {Tag, ListKey::ofTag(Tag)};
+    if (Lower.By) {
+      if (anyKeyWaits(llvm::drop_begin(Items, Lower.Count), *Lower.By) ||
+          anyKeyWaits(Higher.elements(), *Lower.By)) {
         Lists = Lists.take_front(I);
         break;
       }
-      pairByKey(Items, Higher, *Key,
-                hasListTag(Lowest) && Lowest.tag() == Higher.tag());
+      if (!pairByKey(Items, Higher, Lower,
+                     hasListTag(Lowest) && Lowest.tag() == Higher.tag()))
+        Lower = {};
     } else if (Tagged || Rule == MergeRule::Append) {
       Items.append(Higher.elements().begin(), Higher.elements().end());
     } else {

@@ -233,8 +233,16 @@ static Node advanceMerge(Machine &M, Cell &C, Node Merge) {
         !Rest[0].has(Node::Waiting))
       Rest = Rest.drop_front();
   } else if (isDeferred(Operands[Top])) {
+    // Under maps, each function that gives one more shows that the next must
+    // run.
+    bool IsUnderMap = Operands.back().isBare(Kind::Object);
     Operands[Top] = resolveShape(M, C, Operands[Top]);
-  } else {
+    for (; IsUnderMap && Top && Operands[Top].isBare(Kind::Object) &&
+           Operands[Top - 1].hasCode() &&
+           !waitsWith(Operands[Top - 1], PatchesArgument);
+         --Top)
+      Operands[Top - 1] = resolveShape(M, C, Operands[Top - 1]);
+  } else if (Operands[Top].isArray()) {
     resolveKeys(M, C, Operands);
   }
   return mergeLayers(M.Memory, Rule, Rest);

@@ -22,13 +22,14 @@ struct Hunk {
 /// finding that would take much more than \p Budget steps, they leave a shorter
 /// one. A unit may be any number but the two highest.
 std::vector<Hunk> alignSequences(ArrayRef<uint32_t> From, ArrayRef<uint32_t> To,
-                                 size_t Budget = 200'000'000);
+                                 size_t Budget);
 
 /// The same, in time that is in proportion to the length of the two.
-inline std::vector<Hunk> alignQuickly(ArrayRef<uint32_t> From,
-                                      ArrayRef<uint32_t> To) {
-  constexpr size_t StepsPerUnit = 256;
-  return alignSequences(From, To, StepsPerUnit * (From.size() + To.size()));
+inline std::vector<Hunk> alignSequences(ArrayRef<uint32_t> From,
+                                        ArrayRef<uint32_t> To) {
+  constexpr size_t StepsForAny = 1 << 20, StepsPerUnit = 128;
+  return alignSequences(From, To,
+                        StepsForAny + StepsPerUnit * (From.size() + To.size()));
 }
 
 } // namespace tony

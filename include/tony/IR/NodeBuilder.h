@@ -54,6 +54,8 @@ public:
 
   /// Adds an entry unless its key is there. A merge key is always added.
   bool insert(Node Key, Node Value);
+  /// Adds an entry whose key is known not to be there.
+  void append(Entry E) { Entries.push_back(E); }
 
   /// Adds an entry, or replaces the value in the key's old place.
   void set(Node Key, Node Value);

@@ -14,8 +14,9 @@
 //   Jobs/       what the options select, and what is printed or written for it
 //   Changes/    what differs between two trees, and what depends on that
 //
-// A job has one evaluation, so a stack's commands and requests start in the
-// order of its output.
+// Other threads work out the components that need nothing but their own layers.
+// All else is left to one evaluation, so a stack's commands, requests, warnings
+// and errors come in the order of its output.
 //
 //===----------------------------------------------------------------------===//
 
@@ -30,6 +31,7 @@ namespace tony {
 class Explainer;
 class FileCache;
 class Reachability;
+class Workers;
 
 /// Enters the functions and the merge tags of stacks.
 void addStackTags(Registry &R);
@@ -84,6 +86,8 @@ struct StackOptions {
   bool RefusesDisputes = false;
   /// States may be fetched before their turn, several at a time.
   bool ReadsAhead = false;
+  /// If set, many components are shared out among these.
+  Workers *Threads = nullptr;
 
   /// If set, the flag under which no command, state or store is read.
   StringRef OfflineFlag;

@@ -286,7 +286,7 @@ Splicer::Plan Splicer::editElements(Node Before, ArrayRef<WrittenItem> Items,
 
   Plan Wanted;
   Wanted.Fates.resize(Items.size());
-  std::vector<Hunk> Hunks = alignQuickly(From, To);
+  std::vector<Hunk> Hunks = alignSequences(From, To);
   Hunks.push_back({From.size(), From.size(), To.size(), To.size()});
   size_t Next = 0;
   SmallVectorImpl<Entry> *Added = &Wanted.Leading;

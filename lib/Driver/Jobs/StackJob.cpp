@@ -108,6 +108,7 @@ static StackOptions stackOptionsOf(Session &S, const OutputPlan &Plan) {
   Result.AllowMissing = Job.AllowMissing;
   Result.AllowUnknown = Job.AllowUnknown;
   Result.ReadsAhead = Opts.Threads != 1 && !S.Run.Instrumentation;
+  Result.Threads = &S.Threads;
   Result.FunctionsAsText =
       !Result.DryRun && (Result.Files || Plan.Style.Syntax == Format::JSON ||
                          Plan.Style.DropTags);

@@ -239,11 +239,13 @@ static Node queryOutputs(const Call &C, Effect Needed) {
       Found.Values.isAbsent() ? makeObject(M.Memory, {}) : Found.Values;
   if (Node Name = Pick.firstKey(); Name.isString() && !Pick.hasDefault() &&
                                    Values.lookup(Name.getString()).isAbsent()) {
-    M.warn(
-        describeTarget(Target) + " has no output " + C.quote(Name.getString()) +
-        ", so this is " +
-        (AllowsUnknown ? "\"" + Unknown.str() + "\"" : "null") +
-        (C.isPublic() ? didYouMean(Name.getString(), keyNames(Values)) : ""));
+    // Any number of functions may warn, so each warning must be cheap.
+    constexpr size_t ManyOutputs = 256;
+    bool Suggests = Values.size() <= ManyOutputs && C.isPublic();
+    M.warn(describeTarget(Target) + " has no output " +
+           C.quote(Name.getString()) + ", so this is " +
+           (AllowsUnknown ? "\"" + Unknown.str() + "\"" : "null") +
+           (Suggests ? didYouMean(Name.getString(), keyNames(Values)) : ""));
     return AllowsUnknown ? Node::string(Unknown) : Node::null();
   }
   return Pick.run(M, Values);

@@ -18,10 +18,8 @@ struct Affected {
   Member *Who;
   SmallVector<std::string, 2> Reasons;
   size_t Wave = 0;
+  std::string Slug = {};
 
-  std::string slug() const {
-    return withoutSlashes(Who->Stack + "-" + Who->Of->Name.str());
-  }
   bool isDeleted() const { return startsWith(Reasons[0], "deleted"); }
 };
 
@@ -291,17 +289,12 @@ void Comparison::findChanged() {
 }
 
 void Comparison::findDeleted() {
-  Search Lookup(New.Eval);
+
   for (Member &Before : Old->Members) {
     const Component &C = *Before.Of;
-    auto HasAsAbstract = [&](const std::string &Path) {
-      const Component *Now =
-          New.Manifests.manifestAt(Path, /*IsArgument=*/false)
-              .find(C.Type, C.Name);
-      return Now && Lookup.isInStack(*Now, Before.Stack);
-    };
+    // One that has become abstract is no member, but is not deleted either.
     if (!New.find(Before.Stack, C.Type, C.Name) &&
-        llvm::none_of(New.Manifests.topLevelPaths(), HasAsAbstract))
+        !New.Eval.Names.namesakes(C.Type, C.Name).ByStack.count(Before.Stack))
       Lines.push_back(
           {&*Old,
            &Before,
@@ -359,7 +352,7 @@ Node Comparison::entryFor(const Affected &Line) {
     for (const std::string &Reason : Line.Reasons)
       Reasons.push_back(M.makeString(Reason));
     Result.set("stack", M.makeString(Line.Who->Stack));
-    Result.set("stack_slug", M.makeString(Line.slug()));
+    Result.set("stack_slug", M.makeString(Line.Slug));
     Result.set("affected", Reasons[0]);
     Result.set("affected_all", makeArray(M.Memory, Reasons));
   }
@@ -380,8 +373,11 @@ Node Comparison::result() {
   llvm::erase_if(Lines, [&](const Affected &Line) {
     return (Old && !isChosen(*Line.Who)) || (Change.Matrix && Line.isDeleted());
   });
+  for (Affected &Line : Lines)
+    Line.Slug =
+        withoutSlashes(Line.Who->Stack + "-" + Line.Who->Of->Name.str());
   llvm::stable_sort(Lines, [](const Affected &A, const Affected &B) {
-    return A.Wave != B.Wave ? A.Wave < B.Wave : A.slug() < B.slug();
+    return std::tie(A.Wave, A.Slug) < std::tie(B.Wave, B.Slug);
   });
   std::vector<Node> Entries;
   Entries.reserve(Lines.size());

@@ -41,40 +41,52 @@ void DependencyGraph::addNamed(Member &Owner, StringRef Stack, StringRef Name,
   if (Member *Found =
           Tree.find(Stack, Type.empty() ? Owner.Of->Type : Type, Name))
     return add(Owner, *Found);
-  if (auto Named = ByName.find(Name); Type.empty() && Named != ByName.end())
-    for (Member *Next : Named->second)
-      if (Next->Stack == Stack)
-        add(Owner, *Next);
+  if (Type.empty())
+    for (Member *Next : ByStackAndName.lookup({Stack, Name}))
+      add(Owner, *Next);
+}
+
+DependencyGraph::Context DependencyGraph::contextOf(Node Map) const {
+  Machine &M = Tree.Eval.M;
+  return {textAt(M, Map, "namespace"), textAt(M, Map, "tenant"),
+          textAt(M, Map, "environment"), textAt(M, Map, "stage")};
+}
+
+/// The members called \p Name whose variables have the context \p Wanted.
+ArrayRef<Member *> DependencyGraph::withContext(StringRef Name,
+                                                const Context &Wanted) {
+  if (!ByNameAndContext.count(Name)) {
+    std::map<Context, std::vector<Member *>> Filed;
+    for (Member *Next : ByName[Name])
+      Filed[contextOf(Tree.section(*Next, "vars"))].push_back(Next);
+    ByNameAndContext[Name] = std::move(Filed);
+  }
+  return ByNameAndContext[Name][Wanted];
 }
 
 void DependencyGraph::addByContext(Member &Owner, Node Entry) {
-  static constexpr StringLiteral Context[] = {"namespace", "tenant",
-                                              "environment", "stage"};
   Machine &M = Tree.Eval.M;
   std::string Stack = textAt(M, Entry, "stack"),
               Name = textAt(M, Entry, "component");
-  if (llvm::all_of(Context, [&](StringRef Key) {
-        return textAt(M, Entry, Key).empty();
-      }))
+  Context Wanted = contextOf(Entry);
+  if (Wanted == Context())
     return addNamed(Owner, Stack.empty() ? Owner.Stack : Stack, Name, "");
-  auto Named = ByName.find(Name);
-  if (Named == ByName.end())
-    return;
-  Node Own = Tree.section(Owner, "vars");
-  for (Member *Next : Named->second) {
-    if (!Stack.empty() && Next->Stack != Stack)
-      continue;
-    Node Vars = Tree.section(*Next, "vars");
-    auto Fits = [&](StringRef Key) {
-      std::string Wanted = textAt(M, Entry, Key);
-      if (Wanted.empty() && !Stack.empty())
-        return true;
-      return textAt(M, Vars, Key) ==
-             (Wanted.empty() ? textAt(M, Own, Key) : Wanted);
-    };
-    if (llvm::all_of(Context, Fits))
+  // What the entry leaves out is as the given member has it.
+  auto CompletedBy = [&](Member &From) {
+    Context Whole = contextOf(Tree.section(From, "vars"));
+    for (size_t I = 0; I != Whole.size(); ++I)
+      if (!Wanted[I].empty())
+        Whole[I] = Wanted[I];
+    return Whole;
+  };
+  if (Stack.empty()) {
+    for (Member *Next : withContext(Name, CompletedBy(Owner)))
       add(Owner, *Next);
+    return;
   }
+  for (Member *Next : ByStackAndName.lookup({Stack, Name}))
+    if (CompletedBy(*Next) == contextOf(Tree.section(*Next, "vars")))
+      add(Owner, *Next);
 }
 
 void DependencyGraph::addNeeds(Member &Owner) {
@@ -99,15 +111,16 @@ void DependencyGraph::addNeeds(Member &Owner) {
   for (const auto &[Stack, Name] : Owner.StatesRead)
     addNamed(Owner, Stack, Name, "terraform");
   for (const Component *Read : Tree.Eval.Reads.lookup(Owner.Of))
-    addNamed(Owner, Tree.Eval.plainInstance(*Read).text(Field::Stack),
-             Read->Name, Read->Type);
+    addNamed(Owner, Tree.Eval.Names.of(*Read), Read->Name, Read->Type);
 }
 
 DependencyGraph::DependencyGraph(Snapshot &Tree)
     : Tree(Tree), Needs(Tree.Members.size()), NeededBy(Tree.Members.size()) {
   for (Member &Next : Tree.Members)
-    if (!Tree.isDisabled(Next))
+    if (!Tree.isDisabled(Next)) {
       ByName[Next.Of->Name].push_back(&Next);
+      ByStackAndName[{Next.Stack, Next.Of->Name}].push_back(&Next);
+    }
   Checkpoint Errors(Tree.Eval.M);
   for (Member &Next : Tree.Members)
     if (!Tree.isDisabled(Next))

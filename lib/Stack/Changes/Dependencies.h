@@ -29,13 +29,22 @@ public:
   std::vector<size_t> waves(const std::vector<bool> &Listed) const;
 
 private:
+  /// A namespace, tenant, environment and stage, of which any may be "".
+  using Context = std::array<std::string, 4>;
+
   void addNeeds(Member &Owner);
   void addNamed(Member &Owner, StringRef Stack, StringRef Name, StringRef Type);
   void addByContext(Member &Owner, Node Entry);
+  ArrayRef<Member *> withContext(StringRef Name, const Context &Wanted);
+  Context contextOf(Node Map) const;
   void add(const Member &Owner, const Member &Needed);
 
   Snapshot &Tree;
+  /// The members that are not disabled.
   llvm::StringMap<std::vector<Member *>> ByName;
+  llvm::DenseMap<std::pair<StringRef, StringRef>, SmallVector<Member *, 1>>
+      ByStackAndName;
+  llvm::StringMap<std::map<Context, std::vector<Member *>>> ByNameAndContext;
   std::vector<std::vector<size_t>> Needs, NeededBy;
 };
 

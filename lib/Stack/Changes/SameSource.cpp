@@ -84,31 +84,37 @@ bool SameSource::same(Node A, Node B) {
 }
 
 /// Compares all that the components of two manifests share.
-bool SameSource::sameSurroundings(Instance &X, Instance &Y) {
-  const Manifest &Before = X.Of->Owner, &Now = Y.Of->Owner;
+bool SameSource::sameSurroundings(const Component &X, const Component &Y) {
+  const Manifest &Before = X.Owner, &Now = Y.Owner;
   auto Shared = [&](const Manifest &File) {
     return withEntry(New.M.Memory, File.Value, "components", Node::absent());
   };
 
   return Before.ShortPath == Now.ShortPath && Before.Strategy == Now.Strategy &&
          same(Shared(Before), Shared(Now)) &&
-         equalNodes(force(New.M, X.field(Field::Imports)),
-                    force(New.M, Y.field(Field::Imports)));
+         equalNodes(force(New.M, Old.plainInstance(X).field(Field::Imports)),
+                    force(New.M, New.plainInstance(Y).field(Field::Imports)));
+}
+
+bool SameSource::sameWithBases(const Component &Before, const Component &Now) {
+  auto SameBase = [&](const Component *A, const Component *B) {
+    if (auto Known = Bases.find({A, B}); Known != Bases.end())
+      return Known->second;
+    bool IsSame = A->Name == B->Name && sameWithBases(*A, *B);
+    return Bases[{A, B}] = IsSame;
+  };
+  ArrayRef<const Component *> X = Old.Lines.parentsOf(Before),
+                              Y = New.Lines.parentsOf(Now);
+  return same(Before.Body, Now.Body) &&
+         std::equal(X.begin(), X.end(), Y.begin(), Y.end(), SameBase);
 }
 
 bool SameSource::holdsFor(const Component &Before, const Component &Now) {
   if (!SameProject)
     return false;
-  Instance &X = Old.plainInstance(Before), &Y = New.plainInstance(Now);
   auto [Known, IsNew] = Manifests.try_emplace({&Before.Owner, &Now.Owner});
   if (IsNew)
-    Known->second = sameSurroundings(X, Y);
-  if (!Known->second)
-    return false;
-  auto SameBase = [&](const Component *A, const Component *B) {
-    return A->Name == B->Name && same(A->Body, B->Body);
-  };
-  return same(Before.Body, Now.Body) && same(X.overrides(), Y.overrides()) &&
-         std::equal(X.bases().begin(), X.bases().end(), Y.bases().begin(),
-                    Y.bases().end(), SameBase);
+    Known->second = sameSurroundings(Before, Now);
+  return Known->second && sameWithBases(Before, Now) &&
+         same(Old.Lines.overridesOf(Before), New.Lines.overridesOf(Now));
 }

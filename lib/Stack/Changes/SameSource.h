@@ -24,11 +24,13 @@ public:
 private:
   bool same(Node A, Node B);
   bool sameFunction(Node A, Node B);
-  bool sameSurroundings(Instance &X, Instance &Y);
+  bool sameSurroundings(const Component &X, const Component &Y);
+  bool sameWithBases(const Component &Before, const Component &Now);
 
   Evaluation &Old, &New;
   bool SameProject = false;
   llvm::DenseMap<std::pair<const Manifest *, const Manifest *>, bool> Manifests;
+  llvm::DenseMap<std::pair<const Component *, const Component *>, bool> Bases;
   /// By the positions of two files with locals.
   llvm::DenseMap<std::pair<uint32_t, uint32_t>, bool> Files;
 };

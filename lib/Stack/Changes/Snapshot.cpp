@@ -58,6 +58,13 @@ Node Snapshot::section(Member &Owner, StringRef Name) {
 
 Node Snapshot::setting(Member &Owner, StringRef Key) {
   Cell &All = instanceOf(Owner).field(Field::Settings);
+  // A key that is nowhere written needs no merge, unless a function may give
+  // it.
+  if (!anyLayer(All.Value, [&](Node Layer) {
+        return !Layer.isObject() || Layer.hasCode() || hasWaitingKey(Layer) ||
+               !isMissing(Layer.lookup(Key));
+      }))
+    return Node::null();
   Cell *At = nullptr;
   if (runWithout(Eval, Offline, [&] { shapeOf(M, All); }))
     At = childNamed(M, All, Key);

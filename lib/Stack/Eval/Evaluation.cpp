@@ -8,12 +8,12 @@ using namespace tony::stack;
 Evaluation::Evaluation(Machine &M, Catalog &Manifests,
                        const StackOptions &Options)
     : M(M), Manifests(Manifests), Config(Manifests.project()), Options(Options),
-      Code(M, Manifests.runner().Settings) {
-  SmallVector<Entry, NumFields> Seen;
+      Code(M, Manifests.runner().Settings), Lines(M), Names(*this) {
+
   for (size_t I = 0; Field(I) != Field::Module; ++I)
-    Seen.push_back(
+    WaitingFields.push_back(
         {Node::string(nameOf(Field(I))), Code.waitingField(Field(I))});
-  WaitingFields = makeObject(M.Memory, Seen);
+
   NotInherited =
       makeObject(M.Memory, {{Node::string("type"), makeDeletion()},
                             {Node::string("inherits"), makeDeletion()}});
@@ -29,13 +29,24 @@ Instance &Evaluation::plainInstance(const Component &C) {
   return New;
 }
 
-Node Evaluation::outerScope(const Component &C, Field Section) {
+TypeScope &Evaluation::scopeOf(const Component &C) {
   const Manifest &File = C.Owner;
-  auto Key = std::tuple(&File, C.Type.data(), unsigned(Section));
-  if (auto Known = OuterScopes.find(Key); Known != OuterScopes.end())
-    return Known->second;
+  if (TypeScope *Known = Scopes.lookup({&File, C.Type.data()}))
+    return *Known;
+  Node Section = File.typeSection(M, C.Type);
+  TypeScope *New = M.Memory.create<TypeScope>(
+      Section, strategyOf(Section).value_or(File.Strategy));
+  return *(Scopes[{&File, C.Type.data()}] = New);
+}
+
+Node Evaluation::outerScope(const Component &C, TypeScope &Shared,
+                            Field Section) {
+  std::optional<Node> &Known = Shared.Outer[size_t(Section)];
+  if (Known)
+    return *Known;
+  const Manifest &File = C.Owner;
   StringRef Name = nameOf(Section);
-  Node OfType = File.typeSection(M, C.Type).lookup(Name);
+  Node OfType = Shared.Section.lookup(Name);
   if (!isDeferred(OfType))
     checkSection(M.Memory, OfType, C.Type + "." + Name);
   Node Layers[] = {labelled(M, Config.layerUnder(Name), "atmos.yaml"),
@@ -43,8 +54,18 @@ Node Evaluation::outerScope(const Component &C, Field Section) {
                        ? Node::absent()
                        : labelled(M, File.Value.lookup(Name), "top level"),
                    labelled(M, OfType, C.Type + " section")};
-  return OuterScopes[Key] = mergePresent(
-             M, File.Strategy, Layers, File.Path + ": " + C.Type + "." + Name);
+  Known = mergePresent(M, File.Strategy, Layers,
+                       File.Path + ": " + C.Type + "." + Name);
+  return *Known;
+}
+
+const std::string &Evaluation::modulesFolder(StringRef Type) {
+  const llvm::StringMap<std::string> &Found =
+      (Lead ? Lead : this)->ModulesFolders;
+  if (auto Known = Found.find(Type); Known != Found.end())
+    return Known->second;
+  requireLead();
+  return ModulesFolders[Type] = Config.modulesFolder(Type);
 }
 
 Cell *Evaluation::findStore(StringRef Name) {

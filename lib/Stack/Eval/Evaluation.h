@@ -8,6 +8,8 @@
 
 #include "llvm/ADT/SetVector.h"
 
+#include "Eval/Ancestry.h"
+#include "Eval/StackNames.h"
 #include <functional>
 
 namespace tony::stack {
@@ -29,7 +31,9 @@ struct AWSKeys {
 struct RemoteResults {
   /// By stack and component.
   llvm::StringMap<Outputs> States, ProgramOutputs;
-  llvm::StringMap<const Component *> Targets;
+  /// The targets that every manifest of their stack is known to define alike.
+  llvm::DenseSet<const Component *> Undisputed;
+
   /// By store and key.
   llvm::StringMap<std::optional<std::string>> Stored;
   /// By role and the key that assumed it.
@@ -43,6 +47,15 @@ struct RemoteResults {
   std::function<void()> ReadAhead;
   /// While Commands are withheld, the requests that would have been sent.
   std::vector<Request> Wanted;
+};
+
+/// What the components of one type in one manifest have in common.
+struct TypeScope {
+  /// The top-level section of the type, or Absent.
+  Node Section;
+  MergeRule Strategy;
+  /// The lowest scope of each section, once it has been merged.
+  std::optional<Node> Outer[NumFields];
 };
 
 /// Holds the cells of components, and all else that running functions changes.
@@ -61,9 +74,20 @@ public:
     return Instances.emplace_back(*this, Document);
   }
 
+  TypeScope &scopeOf(const Component &C);
   /// The lowest scope of \p Section for the components of the type of \p C, or
-  /// Absent.
-  Node outerScope(const Component &C, Field Section);
+  /// Absent. \p Shared is their scopeOf().
+  Node outerScope(const Component &C, TypeScope &Shared, Field Section);
+
+  /// The folder that holds the modules of the components of \p Type.
+  const std::string &modulesFolder(StringRef Type);
+
+  /// Call this before work that only the thread that loads may do, or that
+  /// needs another component. It hands off if this is a helper.
+  void requireLead() const {
+    if (Lead)
+      throw Handoff{Handoff::Unfinished};
+  }
 
   /// Returns the entry named \p Name of the project's `stores`, or null.
   Cell *findStore(StringRef Name);
@@ -84,20 +108,25 @@ public:
   const StackOptions &Options;
   Runner Code;
   RemoteResults Remote;
+  Ancestry Lines;
+  StackNames Names;
+  /// If this evaluation is a helper on another thread, the one that it helps,
+  /// which waits meanwhile.
+  const Evaluation *Lead = nullptr;
   /// The components that each one's templates have read with `atmos.Component`.
   llvm::DenseMap<const Component *, llvm::SmallSetVector<const Component *, 2>>
       Reads;
 
   /// The template data of a component, with every field waiting.
-  Node WaitingFields;
+  SmallVector<Entry, NumFields> WaitingFields;
   /// The layer that takes `type` and `inherits` out of the metadata beneath it.
   Node NotInherited;
 
 private:
   std::deque<Instance> Instances;
   llvm::DenseMap<const Component *, Instance *> Plain;
-  llvm::DenseMap<std::tuple<const Manifest *, const char *, unsigned>, Node>
-      OuterScopes;
+  llvm::DenseMap<std::pair<const Manifest *, const char *>, TypeScope *> Scopes;
+  llvm::StringMap<std::string> ModulesFolders;
   llvm::DenseMap<const char *, Node> Templates;
   Cell *ProjectFile = nullptr;
 };

@@ -59,17 +59,9 @@ std::string Instance::componentName() {
   return Name;
 }
 
-static bool isNameToken(StringRef Name) {
-  return Name == "namespace" || Name == "tenant" || Name == "environment" ||
-         Name == "stage";
-}
-
 std::string Instance::nameFromPattern(Node Pattern) {
   std::string Name;
-  for (StringRef Part : llvm::split(Pattern.getString(), '-')) {
-    if (!Part.consume_front("{") || !Part.consume_back("}") ||
-        !isNameToken(Part))
-      continue;
+  for (StringRef Part : tokensOfPattern(Pattern.getString())) {
     std::string Value = text(Field::Vars, Part);
     if (Value.empty())
       fail(Pattern.loc(), "the stack's name needs 'vars." + Part +
@@ -195,8 +187,8 @@ Node Instance::withBackendDefaults(StringRef Type, Node Entry) {
   if (Cell *Key = cellAt(M, cellFor("backend", kept(Own)), "azurerm.key");
       Key && isSet(Key->Value))
     return Entry;
-  Node Shared = Of->Owner.typeSection(M, Of->Type).lookup("backend");
-  Cell *Key = cellAt(M, cellFor("backend", kept(Shared)), "azurerm.key");
+  Node OfType = Shared->Section.lookup("backend");
+  Cell *Key = cellAt(M, cellFor("backend", kept(OfType)), "azurerm.key");
   std::string Folder = Key ? textOfValue(M, force(M, *Key)) : "";
   return withEntry(M.Memory, Entry, "key",
                    M.makeString(Folder + (Folder.empty() ? "" : "/") +
@@ -272,9 +264,10 @@ Node Instance::imports() {
 }
 
 Node Instance::inheritance() {
+  Ancestry::Components All = Eval.Lines.basesOf(*Of);
   SmallVector<Node> Names;
   llvm::SmallPtrSet<const Component *, 8> Seen;
-  for (const Component *Base : llvm::reverse(Bases))
+  for (const Component *Base : llvm::reverse(All))
     if (Seen.insert(Base).second)
       Names.push_back(Node::string(Base->Name));
   return makeArray(M.Memory, Names);
@@ -282,17 +275,21 @@ Node Instance::inheritance() {
 
 std::string Instance::modulePath() {
   const FileTree &Files = Eval.Manifests.Files;
-  return relativePath(
-      Files.absolute(Eval.Config.BasePath),
-      Files.absolute(Files.join(Eval.Config.modulesFolder(Of->Type),
-                                text(Field::Module))));
+  return relativePath(Files.absolute(Eval.Config.BasePath),
+                      Files.absolute(Files.join(Eval.modulesFolder(Of->Type),
+                                                text(Field::Module))));
 }
 
 Node Instance::atlantisProject() {
   std::string Pattern = text(Field::Settings, "atlantis.project_template.name");
-  if (Pattern.empty())
-    Pattern = Eval.Config.atlantisTemplate(
-        text(Field::Settings, "atlantis.project_template_name"));
+  if (std::string Name =
+          Pattern.empty()
+              ? text(Field::Settings, "atlantis.project_template_name")
+              : "";
+      !Name.empty()) {
+    Eval.requireLead();
+    Pattern = Eval.Config.atlantisTemplate(Name);
+  }
   return Pattern.empty() ? Node::absent()
                          : M.makeString(withoutSlashes(replaceTokens(Pattern)));
 }

@@ -14,29 +14,31 @@ Instance *Instance::of(const Cell &At) {
   return Here ? dynamic_cast<Instance *>(Here->Data) : nullptr;
 }
 
-std::string Instance::describe() const {
-  if (!Of)
-    return "";
-  return ("the component '" + Of->Name + "' in " + Of->Owner.Path).str();
-}
+std::string Instance::describe() const { return Of ? Of->describe() : ""; }
 
 //===--- Scopes -----------------------------------------------------------===//
 
-void Instance::chooseStrategies() {
-  const Manifest &File = Of->Owner;
-  Strategy = strategyOf(File.typeSection(M, Of->Type)).value_or(File.Strategy);
+/// Finds the bases and the overrides, and the strategies that join them.
+void Instance::findScopes() {
+  Overrides = Eval.Lines.overridesOf(*Of);
+  Shared = &Eval.scopeOf(*Of);
+  std::optional<MergeRule> Own = strategyOf(Of->Body);
+  if (!Overrides.isAbsent())
+    if (std::optional<MergeRule> Higher = strategyOf(Overrides))
+      Own = Higher;
+  BaseStrategy = Own.value_or(Of->Owner.Strategy);
+  Bases = Eval.Lines.basesToMerge(*Of, BaseStrategy);
+  Strategy = Shared->Strategy;
   for (const Component *Base : Bases)
     Strategy = strategyOf(Base->Body).value_or(Strategy);
-  std::optional<MergeRule> Own = strategyOf(Of->Body);
-  if (std::optional<MergeRule> Higher = strategyOf(Overrides))
-    Own = Higher;
   Strategy = Own.value_or(Strategy);
-  BaseStrategy = Own.value_or(File.Strategy);
 }
 
 /// Merges \p Key of the bases with each other, those that share a strategy at
 /// once.
 Node Instance::mergeBases(StringRef Key) {
+  if (Bases.empty())
+    return Node::absent();
   SmallVector<Node, 4> Layers;
   MergeRule Rule = BaseStrategy;
   auto Merge = [&] {
@@ -68,17 +70,23 @@ Node Instance::ownLayer(StringRef Key) const {
 }
 
 Node Instance::typeLayer(StringRef Key) const {
-  return labelled(M, Of->Owner.typeSection(M, Of->Type).lookup(Key),
-                  Of->Type + " section");
+  return labelled(M, Shared->Section.lookup(Key), Of->Type + " section");
 }
 
 Node Instance::mergeSection(Field Section) {
   StringRef Name = nameOf(Section);
-  Node Scopes[] = {Eval.outerScope(*Of, Section), mergeBases(Name),
+  Node Scopes[] = {Eval.outerScope(*Of, *Shared, Section), mergeBases(Name),
                    ownLayer(Name),
                    Section == Field::Dependencies
                        ? Node::absent()
                        : labelled(M, Overrides.lookup(Name), "overrides")};
+  if (For == Plain && Section < Field::Metadata &&
+      isWorthPuttingOff(M, Scopes)) {
+    ArrayRef<Node> Present(Scopes,
+                           std::remove_if(Scopes, std::end(Scopes), isMissing));
+    return Present.size() == 1 ? Present[0]
+                               : MergeNode::make(M.Memory, Strategy, Present);
+  }
   return mergePresent(M, Strategy, Scopes, Of->Name + ": " + Name);
 }
 
@@ -100,43 +108,59 @@ Node Instance::inherited(StringRef Key) {
                       Of->Name + ": " + Key);
 }
 
+/// Puts the command line's values over \p Fields, whose sections are merged.
+void Instance::addCommandLine(ObjectBuilder &Fields) {
+  Arena &A = M.Memory;
+  Node Sections =
+      makeObject(A, Fields.entries().take_front(size_t(Field::Locals)));
+  CommandLine = labelled(
+      M,
+      keepNumbersAsTyped(M, *Eval.Options.Settings, Sections).with(Node::Data),
+      "command line");
+  for (Entry E : CommandLine.entries()) {
+    Entry *Old = Fields.find(E.name());
+    if (Old && Old < Fields.entries().begin() + size_t(Field::Locals))
+      E.Value = mergePresent(M, Strategy,
+                             {Old->Value, checkSection(A, E.Value, E.name())},
+                             "the command line");
+    else if (Old && E.Value.isObject())
+      E.Value =
+          mergePresent(M, Strategy, {Old->Value, E.Value}, "the command line");
+    Fields.set(E.Key, E.Value);
+  }
+}
+
 Instance::Instance(Evaluation &Eval, const Component &Of, Purpose For)
     : TemplateData(Eval.Code, Eval.Manifests.layers()), Of(&Of), Eval(Eval),
-      For(For), Bases(Of.Owner.basesOf(M, Of)),
-      Overrides(Of.Owner.overridesOf(M, Of)) {
+      For(For) {
   Arena &A = M.Memory;
-  chooseStrategies();
-  ObjectBuilder Fields(Eval.WaitingFields);
-  MutableArrayRef<Entry> Merged =
-      Fields.entries().take_front(size_t(Field::Locals));
+  findScopes();
+  Entry *Block = A.allocate<Entry>(Eval.WaitingFields.size());
+  MutableArrayRef<Entry> Fields(Block, llvm::copy(Eval.WaitingFields, Block));
   for (size_t I = 0; Field(I) != Field::Metadata; ++I)
-    Merged[I].Value = mergeSection(Field(I));
-  Merged.back().Value = mergeMetadata();
-  Node Metadata = orEmpty(A, Merged.back().Value);
+    Fields[I].Value = mergeSection(Field(I));
+  Node Metadata = Fields[size_t(Field::Metadata)].Value = mergeMetadata();
+  auto FinishSections = [&](MutableArrayRef<Entry> All) {
+    for (Entry &E : All.take_front(size_t(Field::Locals)))
+      E.Value = kept(orEmpty(A, E.Value));
+  };
 
-  if (For != Plain && Eval.Options.Settings) {
-    CommandLine = labelled(
-        M,
-        keepNumbersAsTyped(M, *Eval.Options.Settings, makeObject(A, Merged))
-            .with(Node::Data),
-        "command line");
-    for (Entry E : CommandLine.entries()) {
-      Entry *Old = Fields.find(E.name());
-      if (Old && Old < Fields.entries().begin() + size_t(Field::Locals))
-        E.Value = mergePresent(M, Strategy,
-                               {Old->Value, checkSection(A, E.Value, E.name())},
-                               "the command line");
-      else if (Old && E.Value.isObject())
-        E.Value = mergePresent(M, Strategy, {Old->Value, E.Value},
-                               "the command line");
-      Fields.set(E.Key, E.Value);
-    }
+  if (For == Plain || !Eval.Options.Settings) {
+    // With no deletion and no waiting key, the root has its shape already.
+    static_assert(NumFields <= Node::MaxUnindexed);
+    FinishSections(Fields);
+    setRoot(Node::reference(Kind::Object, Block, Fields.size(), {},
+                            Node::HasTags | Node::Waiting))
+        .State = Cell::Shaped;
+    return;
   }
-  for (Entry &E : Fields.entries().take_front(size_t(Field::Locals)))
-    E.Value = kept(orEmpty(A, E.Value));
-  setRoot(makeObject(A, Fields.entries()));
+  ObjectBuilder Changed(makeObject(A, Fields));
+  addCommandLine(Changed);
+  FinishSections(Changed.entries());
+  setRoot(makeObject(A, Changed.entries()));
   if (!CommandLine.lookup("metadata").isAbsent())
-    Apart.emplace_back(Field::Metadata, &cellFor("metadata", kept(Metadata)));
+    Apart.emplace_back(Field::Metadata,
+                       &cellFor("metadata", kept(orEmpty(A, Metadata))));
 }
 
 Instance::Instance(Evaluation &Eval, Node Document)

@@ -32,6 +32,7 @@ struct Shielded {
 };
 
 class Evaluation;
+struct TypeScope;
 
 class Instance final : public TemplateData {
 public:
@@ -67,7 +68,8 @@ public:
   /// value came from the files alone.
   bool isFreeOfEffects(function_ref<void(Instance &)> Evaluate);
 
-  /// Its bases, lowest first, and its merged overrides or Absent.
+  /// Its bases, as Ancestry::basesToMerge() gives them, and its merged
+  /// overrides or Absent.
   ArrayRef<const Component *> bases() const { return Bases; }
   Node overrides() const { return Overrides; }
   /// Whether `metadata.enabled` is false.
@@ -84,7 +86,8 @@ public:
 
 private:
   void addLocals(const Layer *File, SmallVectorImpl<Node> &Layers) override;
-  void chooseStrategies();
+  void findScopes();
+  void addCommandLine(ObjectBuilder &Fields);
   Node mergeBases(StringRef Key);
   Node mergeSection(Field Section);
   Node ownLayer(StringRef Key) const;
@@ -116,7 +119,8 @@ private:
   Node Document;
   Node CommandLine = Node::absent();
 
-  SmallVector<const Component *, 0> Bases;
+  TypeScope *Shared = nullptr;
+  SmallVector<const Component *, 2> Bases;
   Node Overrides = Node::absent();
   /// What joins the scopes, and what joins a base that has no setting.
   MergeRule Strategy = MergeRule::Replace, BaseStrategy = MergeRule::Replace;

@@ -6,11 +6,13 @@
 using namespace tony;
 using namespace tony::stack;
 
-std::optional<std::string> Search::stackOf(const Component &C) {
-  Instance &Named = Eval.plainInstance(C);
+std::optional<StringRef> Search::stackOf(const Component &C) {
   try {
-    return Named.text(Field::Stack);
+    return Eval.Names.of(C);
   } catch (const Failure &Error) {
+    // A component that cannot even be joined is an error, and is not passed
+    // over.
+    Instance &Named = Eval.plainInstance(C);
     if (!PassedOver)
       PassedOver.emplace(Severity::Note, Error.Range,
                          Named.describe() +
@@ -28,6 +30,7 @@ void Search::failNotFound(const Twine &Message) const {
 
 const Component *Search::find(const Component &Caller, StringRef Type,
                               StringRef Name, StringRef Stack) {
+  Eval.requireLead();
   // The other manifests are asked too if they are loaded, since they may
   // disagree.
   const Component *Found = Caller.Owner.find(Type, Name);
@@ -36,13 +39,18 @@ const Component *Search::find(const Component &Caller, StringRef Type,
   if (Found && !Eval.Manifests.isFrozen())
     return Found;
 
-  std::string Key = (Stack + Twine('\0') + Type + Twine('\0') + Name).str();
-  if (const Component *Known = Eval.Remote.Targets.lookup(Key))
-    return Found ? Found : Known;
-  for (const std::string &Path : Eval.Manifests.topLevelPaths()) {
-    const Component *Next =
-        Eval.Manifests.manifestAt(Path, /*IsArgument=*/false).find(Type, Name);
-    if (!Next || Next == Found || !isInStack(*Next, Stack))
+  const StackNames::Namesakes &All = Eval.Names.namesakes(Type, Name);
+  SmallVector<const Component *, 1> Candidates = All.ByStack.lookup(Stack);
+  for (const Component *Next : All.Unnamed)
+    if (isInStack(*Next, Stack))
+      Candidates.push_back(Next);
+  if (Candidates.empty())
+    return Found;
+
+  if (Eval.Remote.Undisputed.contains(Candidates[0]))
+    return Found ? Found : Candidates[0];
+  for (const Component *Next : Candidates) {
+    if (Next == Found)
       continue;
     if (!Found)
       Found = Next;
@@ -50,5 +58,6 @@ const Component *Search::find(const Component &Caller, StringRef Type,
                  disputeBetween(Eval, *Found, *Next))
       throw Failure(*Dispute);
   }
-  return Eval.Remote.Targets[Key] = Found;
+  Eval.Remote.Undisputed.insert(Candidates[0]);
+  return Found;
 }

@@ -13,9 +13,9 @@ public:
   explicit Search(Evaluation &Eval) : Eval(Eval) {}
 
   /// Returns nothing if the name fails, and remembers the first such failure.
-  std::optional<std::string> stackOf(const Component &C);
+  std::optional<StringRef> stackOf(const Component &C);
   bool isInStack(const Component &C, StringRef Stack) {
-    return stackOf(C) == Stack.str();
+    return stackOf(C) == Stack;
   }
 
   /// Returns the component of \p Stack that a function of \p Caller names, or

@@ -6,14 +6,44 @@
 using namespace tony;
 using namespace tony::stack;
 
-Node TemplateData::compute(Field F, Cell &At) {
-  if (F != Field::Locals)
-    fail("there is no component here");
-  const Layer *File = Place::of(At)->File;
+SmallVector<Node> TemplateData::layersOfLocals(const Layer *File) {
   SmallVector<Node> Layers;
   if (File)
     Layers.push_back(File->Locals);
   addLocals(File, Layers);
+  llvm::erase_if(Layers, isMissing);
+  return Layers;
+}
+
+/// Returns the node that stands for `.locals` in the view of \p File.
+Node TemplateData::localsOf(const Layer &File) {
+  SmallVector<Node> Layers = layersOfLocals(&File);
+  if (!isWorthPuttingOff(M, Layers))
+    return Code.waitingField(Field::Locals);
+  if (Layers.size() == 1)
+    return Layers[0];
+
+  // A null between two locals makes the higher replace the lower whole.
+  SmallVector<Node> Operands{Layers[0]};
+  for (size_t I = 1; I != Layers.size(); ++I) {
+    ObjectBuilder Nulls;
+    for (Node Lower : ArrayRef<Node>(Layers).take_front(I)) {
+      Node Narrow = Lower, Wide = Layers[I];
+      if (Narrow.size() > Wide.size())
+        std::swap(Narrow, Wide);
+      for (Entry E : Narrow.entries())
+        if (Wide.find(E.name()) != Node::NotFound)
+          Nulls.set(E.Key, Node::null());
+    }
+    Operands.append({Nulls.finish(M.Memory), Layers[I]});
+  }
+  return MergeNode::make(M.Memory, MergeRule::Replace, Operands);
+}
+
+Node TemplateData::compute(Field F, Cell &At) {
+  if (F != Field::Locals)
+    fail("there is no component here");
+  SmallVector<Node> Layers = layersOfLocals(Place::of(At)->File);
 
   // A higher local replaces a lower one whole, and is not merged with it.
   ObjectBuilder Result;
@@ -48,7 +78,7 @@ Scope &TemplateData::viewFor(uint32_t LocalsOf, bool InLocals) {
 
   ObjectBuilder Own;
   if (!InLocals)
-    Own.set("locals", Code.waitingField(Field::Locals));
+    Own.set("locals", localsOf(File));
   for (StringRef Name : {"vars", "settings", "env"})
     if (Node Section = File.Body.lookup(Name); InLocals)
       Own.set(Name, isPlainNull(Section) || Section.isAbsent()

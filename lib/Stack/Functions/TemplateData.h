@@ -67,6 +67,9 @@ protected:
   Cell *Root = nullptr;
 
 private:
+  SmallVector<Node> layersOfLocals(const Layer *File);
+  Node localsOf(const Layer &File);
+
   const std::deque<Layer> &Files;
   llvm::SmallDenseMap<uint32_t, Scope *, 1> Views;
 };

@@ -2,7 +2,6 @@
 
 #include "Functions/Written.h"
 #include "tony/IR/NodeBuilder.h"
-#include "tony/IR/Path.h"
 #include "tony/Link/LinkPasses.h"
 #include "tony/Parse/Spelling.h"
 #include "tony/VM/History.h"
@@ -44,6 +43,18 @@ Node stack::mergePresent(Machine &M, MergeRule Rule, ArrayRef<Node> Candidates,
   if (Present.size() < 2)
     return Present.empty() ? Node::absent() : Present[0];
   return resolveDeferred(M, Rule, Present, Name);
+}
+
+bool stack::showsMerges(const Machine &M) {
+  return M.Run.Explains || M.Run.Instrumentation;
+}
+
+bool stack::isWorthPuttingOff(const Machine &M, ArrayRef<Node> Layers) {
+  constexpr size_t Wide = 64;
+  auto IsWide = [](Node N) { return N.isObject() && N.size() >= Wide; };
+  auto IsPlain = [](Node N) { return isMissing(N) || N.isBare(Kind::Object); };
+  return llvm::any_of(Layers, IsWide) && llvm::all_of(Layers, IsPlain) &&
+         !showsMerges(M);
 }
 
 Node stack::labelled(Machine &M, Node Layer, const Twine &Label) {
@@ -95,9 +106,11 @@ std::string stack::withoutSlashes(std::string Name) {
 
 Cell *stack::cellAt(Machine &M, Cell &From, StringRef Keys) {
   Cell *At = &From;
-  Path Parsed = Path::parse(Keys, PathSyntax::Keys);
-  for (const PathStep &Step : Parsed.steps())
-    At = At ? childNamed(M, *At, Step.Name) : nullptr;
+  while (At && !Keys.empty()) {
+    StringRef Key;
+    std::tie(Key, Keys) = Keys.split('.');
+    At = childNamed(M, *At, Key);
+  }
   return At;
 }
 

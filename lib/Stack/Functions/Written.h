@@ -98,6 +98,15 @@ Node checkSection(Arena &A, Node Value, const Twine &Name);
 Node mergePresent(Machine &M, MergeRule Rule, ArrayRef<Node> Candidates,
                   const Twine &Name);
 
+/// Whether merges must be made one by one as the files have them, with no short
+/// cut, because -explain or a dump of the passes shows them.
+bool showsMerges(const Machine &M);
+
+/// Whether a merge of \p Layers is better left to the cell that holds it, which
+/// can read one key of a Merge node alone. That is so if they are plain maps or
+/// missing, and one is wide: copying it for each component would take long.
+bool isWorthPuttingOff(const Machine &M, ArrayRef<Node> Layers);
+
 /// Returns \p Layer, which -explain is to call \p Label.
 Node labelled(Machine &M, Node Layer, const Twine &Label);
 

@@ -4,6 +4,7 @@
 #include "Backends/ModuleFiles.h"
 #include "Eval/Partial.h"
 #include "Eval/Result.h"
+#include "Jobs/Helpers.h"
 
 #include "llvm/ADT/MapVector.h"
 
@@ -55,12 +56,25 @@ Node Report::outputOf(Instance &Shown) {
                          [&](Field F) { return section(Shown, F); });
 }
 
+/// Returns the output of \p C, whose turn it is.
+Node Report::nextOutput(const Component &C) {
+  if (auto Ready = FromHelpers.find(&C); Ready != FromHelpers.end())
+    return Ready->second;
+  Node Output = outputOf(Selected.instanceOf(&C));
+  // The first has read what the others will need of the project file.
+  if (!Order.empty())
+    FromHelpers = outputsOfHelpers(
+        Eval,
+        ArrayRef<const Component *>(std::exchange(Order, {})).drop_front());
+  return Output;
+}
+
 Node Report::outputOfStack(ArrayRef<const Component *> Components,
                            Checkpoint &Errors) {
   Arena &A = M.Memory;
   auto OutputOf = [&](const Component *C) {
     Node Value;
-    Errors.run([&] { Value = outputOf(Selected.instanceOf(C)); });
+    Errors.run([&] { Value = nextOutput(*C); });
     return Value;
   };
   if (Options.Components.size() == 1)
@@ -86,7 +100,7 @@ Node Report::names() {
         continue;
       std::string Line = Options.List == StackOptions::OfComponents
                              ? C->Name.str()
-                             : Eval.plainInstance(*C).text(Field::Stack);
+                             : Eval.Names.of(*C).str();
       Lines.insert(Options.List == StackOptions::OfInstances
                        ? Line + "\t" + C->Name.str()
                        : Line);
@@ -101,22 +115,22 @@ Node Report::names() {
 //===--- Files ------------------------------------------------------------===//
 
 /// The name of the varfile, or of the folder, of \p Named in \p Stack.
-std::string Report::placeOfFiles(Instance &Named, StringRef Stack) const {
-  std::string Name = withoutSlashes(Named.Of->Name.str());
+std::string Report::placeOfFiles(const Component &C, StringRef Stack) const {
+  std::string Name = withoutSlashes(C.Name.str());
   return withoutSlashes(Stack.str()) +
          (Options.Files == StackOptions::Modules
               ? "/" + Name + "/"
               : "-" + Name + ".terraform.tfvars.json");
 }
 
-void Report::addFiles(Instance &Shown, const std::string &Place,
+void Report::addFiles(const Component &C, const std::string &Place,
                       std::vector<Entry> &Files) {
   size_t Before = Unread;
-  Node All = outputOf(Shown);
+  Node All = nextOutput(C);
   if (Unread != Before) {
-    warn(M.Warnings, placeOf(*Shown.Of),
-         Shown.describe() + " is disabled and reads another component, so no "
-                            "file is written for it; -component asks for it");
+    warn(M.Warnings, placeOf(C),
+         C.describe() + " is disabled and reads another component, so no "
+                        "file is written for it; -component asks for it");
     return;
   }
   auto Add = [&](StringRef Name, Node Content) {
@@ -143,38 +157,37 @@ void Report::addFiles(Instance &Shown, const std::string &Place,
 }
 
 Node Report::files() {
-  llvm::MapVector<StringRef, Instance *> Owners;
+  llvm::MapVector<StringRef, const Component *> Owners;
   for (auto &[Stack, Components] : Selected.Stacks) {
     for (const Component *C : Components) {
-      Instance &Named = Eval.plainInstance(*C);
+
       if (C->isAbstract() || C->Type != "terraform")
         fail(placeOf(*C),
-             Named.describe() + " has no tfvars file, since it is " +
+             C->describe() + " has no tfvars file, since it is " +
                  (C->isAbstract() ? "abstract" : "not a terraform component"));
-      StringRef Place =
-          M.Memory.save(placeOfFiles(Named, Named.text(Field::Stack)));
+      StringRef Place = M.Memory.save(placeOfFiles(*C, Eval.Names.of(*C)));
       if (Place.contains('\0'))
         fail(placeOf(*C), "a file's name cannot hold the character U+0000");
       for (StringRef Step : {"/./", "/../", "//"})
         if (StringRef("/" + Place.str()).contains(Step))
-          fail(placeOf(*C), Named.describe() +
+          fail(placeOf(*C), C->describe() +
                                 " cannot have a folder, since its name or "
                                 "its stack's is '.', '..' or empty");
-      if (auto [Taken, IsNew] = Owners.insert({Place, &Named}); !IsNew)
+      if (auto [Taken, IsNew] = Owners.insert({Place, C}); !IsNew)
         fail(placeOf(*C),
-             Taken->second->describe() + " and " + Named.describe() +
+             Taken->second->describe() + " and " + C->describe() +
                  " would share the " +
                  (Options.Files == StackOptions::Modules ? "folder '"
                                                          : "file '") +
-                 placeOfFiles(Named, Named.shield(Field::Stack).Shown) + "'");
+                 placeOfFiles(
+                     *C, Eval.plainInstance(*C).shield(Field::Stack).Shown) +
+                 "'");
     }
   }
   std::vector<Entry> Files;
   Checkpoint Errors(M);
   for (auto &Owner : Owners)
-    Errors.run([&] {
-      addFiles(Selected.instanceOf(Owner.second->Of), Owner.first.str(), Files);
-    });
+    Errors.run([&] { addFiles(*Owner.second, Owner.first.str(), Files); });
   Errors.pass();
   return makeObject(M.Memory, Files);
 }
@@ -184,6 +197,8 @@ Node Report::output() {
     return outputOf(Selected.instanceOf(nullptr));
   if (Options.List)
     return names();
+  for (auto &[Name, Components] : Selected.Stacks)
+    llvm::append_range(Order, Components);
   if (Options.Files)
     return files();
   std::vector<Entry> Entries;

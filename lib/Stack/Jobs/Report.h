@@ -17,15 +17,18 @@ public:
   Node outputOf(Instance &Shown);
   /// The cells that the output needs of \p Shown.
   SmallVector<Cell *, 8> cellsOf(Instance &Shown) const;
+  /// How many functions of idle components have been left as they are written.
+  size_t unread() const { return Unread; }
 
 private:
   Node section(Instance &Shown, Field F);
+  Node nextOutput(const Component &C);
   Node outputOfStack(ArrayRef<const Component *> Components,
                      Checkpoint &Errors);
   Node names();
   Node files();
-  std::string placeOfFiles(Instance &Named, StringRef Stack) const;
-  void addFiles(Instance &Shown, const std::string &Place,
+  std::string placeOfFiles(const Component &C, StringRef Stack) const;
+  void addFiles(const Component &C, const std::string &Place,
                 std::vector<Entry> &Files);
 
   Selection &Selected;
@@ -33,8 +36,10 @@ private:
   Machine &M;
   const StackOptions &Options;
   SmallVector<Field> Sections;
-  /// How many functions of idle components have been left as they are written.
   size_t Unread = 0;
+  /// The components of the output in order, until they are shared out.
+  std::vector<const Component *> Order;
+  llvm::DenseMap<const Component *, Node> FromHelpers;
 };
 
 } // namespace tony::stack

@@ -28,6 +28,11 @@ void Selection::dropRepeats(std::vector<const Component *> &Components) {
       return C->Type != TypeOf[C->Name];
     });
   }
+  // One manifest defines a component only once.
+  if (llvm::all_of(Components, [&](const Component *C) {
+        return &C->Owner == &Components[0]->Owner;
+      }))
+    return;
   bool MayLeaveOut =
       Options.Components.empty() && !Options.Files && !Options.RefusesDisputes;
   llvm::DenseMap<std::pair<StringRef, StringRef>, const Component *> Seen;
@@ -78,7 +83,7 @@ void Selection::requireComponents(ArrayRef<const Manifest *> Manifests,
         if (Part == &Component::Type ||
             ((!Options.Type || C.Type == *Options.Type) &&
              (Options.StackNames.empty() ||
-              Stacks.count(Lookup.stackOf(C).value_or("")))))
+              Stacks.count(Lookup.stackOf(C).value_or("").str()))))
           Names.push_back(C.*Part);
       });
     return Names;
@@ -128,53 +133,66 @@ bool stack::namesManifest(StringRef Given, const Manifest &File) {
   return withoutExtension(Given) == File.ShortPath || Given == File.Path;
 }
 
-/// Adds the components of the stack, or else of the manifest, called \p Name.
-void Selection::selectStack(const std::string &Name,
-                            ArrayRef<const Manifest *> Manifests,
-                            Search &Lookup) {
-  bool IsFound = false;
-  auto Add = [&](const std::string &Stack, const Component &C) {
-    IsFound = true;
-    // One stack may be given both by its name and by a manifest.
-    if (Eval.Options.StackNames.size() == 1 ||
-        !llvm::is_contained(Stacks[Stack], &C))
-      Stacks[Stack].push_back(&C);
-  };
+static std::set<StringRef> namesOfStacks(ArrayRef<const Manifest *> Manifests,
+                                         Search &Lookup) {
+  std::set<StringRef> Names;
+  for (const Manifest *File : Manifests)
+    File->forEachComponent(std::nullopt, [&](const Component &C) {
+      if (std::optional<StringRef> Stack = Lookup.stackOf(C))
+        Names.insert(*Stack);
+    });
+  return Names;
+}
+
+/// Adds the components of each stack, or else manifest, that the options name.
+void Selection::selectStacks(ArrayRef<const Manifest *> Manifests,
+                             Search &Lookup) {
+  llvm::StringMap<std::vector<const Component *>> Wanted;
   Checkpoint Nameless(Eval.M);
   for (const Manifest *File : Manifests)
     forEachWanted(*File, [&](const Component &C) {
       Nameless.run([&] {
-        if (Lookup.isInStack(C, Name))
-          Add(Name, C);
+        if (std::optional<StringRef> Stack = Lookup.stackOf(C))
+          Wanted[*Stack].push_back(&C);
       });
     });
   Nameless.pass();
-  if (IsFound)
-    return;
 
-  std::set<std::string> Known;
-  for (const Manifest *File : Manifests)
-    File->forEachComponent(std::nullopt, [&](const Component &C) {
-      if (std::optional<std::string> Stack = Lookup.stackOf(C))
-        Known.insert(*Stack);
+  // One stack may be given both by its name and by a manifest.
+  llvm::DenseSet<const Component *> Added;
+  auto Add = [&](StringRef Stack, const Component &C) {
+    if (Added.insert(&C).second)
+      Stacks[Stack.str()].push_back(&C);
+  };
+  std::set<StringRef> Known;
+  for (const std::string &Name : Eval.Options.StackNames) {
+    if (auto Found = Wanted.find(Name); Found != Wanted.end()) {
+      for (const Component *C : Found->second)
+        Add(Name, *C);
+      continue;
+    }
+    if (Known.empty())
+      Known = namesOfStacks(Manifests, Lookup);
+    const auto *File = llvm::find_if(Manifests, [&](const Manifest *Next) {
+      return namesManifest(Name, *Next);
     });
-  const auto *File = llvm::find_if(Manifests, [&](const Manifest *Next) {
-    return namesManifest(Name, *Next);
-  });
-  if (!Known.count(Name) && File != Manifests.end())
-    forEachWanted(**File, [&](const Component &C) {
-      Add(Eval.plainInstance(C).text(Field::Stack), C);
-    });
-  // A name that a function gave may be a secret, so it is not suggested.
-  if (!Known.count(Name) && File == Manifests.end())
-    Lookup.failNotFound(
-        "there is no stack '" + Name + "'" +
-        (Eval.mayHoldSecrets()
-             ? ""
-             : didYouMean(Name,
-                          SmallVector<StringRef>(Known.begin(), Known.end()))));
-  if (!IsFound)
-    Stacks[Name];
+    // A name that a function gave may be a secret, so it is not suggested.
+    if (!Known.count(Name) && File == Manifests.end())
+      Lookup.failNotFound(
+          "there is no stack '" + Name + "'" +
+          (Eval.mayHoldSecrets()
+               ? ""
+               : didYouMean(Name, SmallVector<StringRef>(Known.begin(),
+                                                         Known.end()))));
+    bool IsFound = false;
+    if (!Known.count(Name))
+      forEachWanted(**File, [&](const Component &C) {
+        IsFound = true;
+        Add(Eval.Names.of(C), C);
+      });
+    if (!IsFound)
+      Stacks[Name];
+  }
 }
 
 std::vector<const Manifest *> Selection::loadFolder(StringRef Path) {
@@ -214,15 +232,13 @@ void Selection::selectFolder(StringRef Path) {
   ArrayRef<std::string> Names = Eval.Options.StackNames;
   std::vector<const Manifest *> Manifests = loadFolder(Path);
   Search Lookup(Eval);
-  for (const std::string &Name : Names)
-    selectStack(Name, Manifests, Lookup);
-  if (Names.empty()) {
+  if (!Names.empty()) {
+    selectStacks(Manifests, Lookup);
+  } else {
     Checkpoint Nameless(Eval.M);
     for (const Manifest *File : Manifests)
       forEachWanted(*File, [&](const Component &C) {
-        Nameless.run([&] {
-          Stacks[Eval.plainInstance(C).text(Field::Stack)].push_back(&C);
-        });
+        Nameless.run([&] { Stacks[Eval.Names.of(C).str()].push_back(&C); });
       });
     Nameless.pass();
   }

@@ -12,6 +12,8 @@ namespace tony::stack {
 
 struct Selection {
   explicit Selection(Evaluation &Eval);
+  /// Selects nothing, and serves only to make instances.
+  Selection(Evaluation &Eval, std::nullopt_t) : Eval(Eval) {}
 
   /// Visits an instance to print for each thing that is selected, with a
   /// heading for it.
@@ -40,8 +42,7 @@ private:
   std::vector<const Manifest *> loadFolder(StringRef Path);
   void forEachWanted(const Manifest &File,
                      function_ref<void(const Component &)> Visit) const;
-  void selectStack(const std::string &Name,
-                   ArrayRef<const Manifest *> Manifests, Search &Lookup);
+  void selectStacks(ArrayRef<const Manifest *> Manifests, Search &Lookup);
   void requireComponents(ArrayRef<const Manifest *> Manifests, Search &Lookup,
                          const Twine &Where);
   void dropRepeats(std::vector<const Component *> &Components);

@@ -35,15 +35,17 @@ ArrayRef<std::string> Catalog::topLevelPaths() {
   requireUnfrozen();
   std::vector<std::string> Paths =
       Files.glob(Config.StacksFolder, "**/*.{yaml,yml,yaml.tmpl,yml.tmpl}");
+  std::vector<PathGlob> Included(Config.Included.begin(),
+                                 Config.Included.end()),
+      Excluded(Config.Excluded.begin(), Config.Excluded.end());
   llvm::erase_if(Paths, [&](const std::string &Path) {
     std::string Steps =
         Files.pathUnder(Config.StacksFolder, Path).value_or(Path);
-    auto Matches = [&](const std::string &Glob) {
-      return matchesPathGlob(Glob, Steps) ||
-             matchesPathGlob(Glob, withoutExtension(Steps));
+    auto Matches = [&](const PathGlob &Glob) {
+      return Glob.matches(Steps) || Glob.matches(withoutExtension(Steps));
     };
-    return Path == Config.File || llvm::none_of(Config.Included, Matches) ||
-           llvm::any_of(Config.Excluded, Matches);
+    return Path == Config.File || llvm::none_of(Included, Matches) ||
+           llvm::any_of(Excluded, Matches);
   });
   return TopLevel.emplace(std::move(Paths));
 }

@@ -9,6 +9,9 @@
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Path.h"
 
+#include "tony/Parse/Spelling.h"
+#include <map>
+
 using namespace tony;
 using namespace tony::stack;
 
@@ -52,6 +55,15 @@ Node stack::parseFile(Machine &M, const SourceFile &File) {
   Format Syntax = formatOfPath(File.Name).value_or(Format::YAML);
   return Reader(M.Run.Sources, M.Memory, M.Warnings, Options)
       .readOne(File, FormatChoice::exactly(Syntax));
+}
+
+static std::optional<std::string> stepsBetween(StringRef Folder,
+                                               StringRef Path) {
+  if (Path == Folder)
+    return ".";
+  if (Path.consume_front(Folder.rtrim('/')) && Path.consume_front("/"))
+    return Path.str();
+  return std::nullopt;
 }
 
 //===--- Globs ------------------------------------------------------------===//
@@ -117,13 +129,25 @@ static void forEachChoice(
 
 /// An extension fits in any letter case.
 static bool matchesName(StringRef Step, StringRef Name) {
+  // Most steps are a name, or stars and then an ending.
+  StringRef Ending = Step.ltrim('*');
+  static constexpr ByteSet IsSpecial("*?[\\");
+  bool IsSimple = llvm::none_of(Ending, std::ref(IsSpecial));
+  auto Matches = [&](StringRef Text) {
+    if (!IsSimple)
+      return matchesGlob(Step, Text);
+    return Ending.size() == Step.size() ? Text == Step : endsWith(Text, Ending);
+  };
+  if (Matches(Name))
+    return true;
+  if (llvm::none_of(Name, [](char C) { return C >= 'A' && C <= 'Z'; }))
+    return false;
   StringRef Stem = withoutExtension(Name);
-  return matchesGlob(Step, Name) ||
-         (Stem.size() != Name.size() &&
-          matchesGlob(Step, Stem.str() + Name.substr(Stem.size()).lower()));
+  return Matches(Stem.str() + Name.substr(Stem.size()).lower());
 }
 
-static bool matchesSteps(ArrayRef<StringRef> Steps, ArrayRef<StringRef> Names) {
+static bool matchesSteps(ArrayRef<std::string> Steps,
+                         ArrayRef<StringRef> Names) {
   // Whether the steps so far fit the first I names.
   SmallVector<bool> Fits(Names.size() + 1);
   Fits[0] = true;
@@ -139,14 +163,18 @@ static bool matchesSteps(ArrayRef<StringRef> Steps, ArrayRef<StringRef> Names) {
   return Fits.back();
 }
 
-bool stack::matchesPathGlob(StringRef Pattern, StringRef Path) {
+PathGlob::PathGlob(StringRef Pattern) {
+  forEachChoice(Pattern, [&](ArrayRef<StringRef> Steps, bool) {
+    Choices.emplace_back(Steps.begin(), Steps.end());
+  });
+}
+
+bool PathGlob::matches(StringRef Path) const {
   SmallVector<StringRef> Names;
   Path.split(Names, '/');
-  bool Matches = false;
-  forEachChoice(Pattern, [&](ArrayRef<StringRef> Steps, bool) {
-    Matches = Matches || matchesSteps(Steps, Names);
+  return llvm::any_of(Choices, [&](ArrayRef<std::string> Steps) {
+    return matchesSteps(Steps, Names);
   });
-  return Matches;
 }
 
 static std::string childOf(const std::string &Folder, StringRef Name) {
@@ -185,16 +213,17 @@ void FileTree::walk(const std::string &Folder, ArrayRef<StringRef> Steps,
   }
 }
 
-static bool comesFirstInWalk(StringRef A, StringRef B) {
-  while (A.contains('/') && B.contains('/')) {
-    auto [FolderOfA, RestOfA] = A.split('/');
-    auto [FolderOfB, RestOfB] = B.split('/');
-    if (FolderOfA != FolderOfB)
-      return FolderOfA < FolderOfB;
-    A = RestOfA;
-    B = RestOfB;
-  }
-  return std::pair(A.contains('/'), A) < std::pair(B.contains('/'), B);
+/// Returns a text that sorts as \p Path comes in a walk: a folder's own files
+/// first, and then its folders by name.
+static std::string placeInWalk(StringRef Path) {
+  std::string Key;
+  size_t LastSlash = Path.rfind('/');
+  for (size_t I = 0; I != Path.size(); ++I)
+    if (Path[I] == '/')
+      Key.append({'\0', I == LastSlash ? '\1' : '\2'});
+    else
+      Key += Path[I];
+  return Key;
 }
 
 std::vector<std::string> FileTree::glob(StringRef Folder, StringRef Pattern) {
@@ -202,12 +231,14 @@ std::vector<std::string> FileTree::glob(StringRef Folder, StringRef Pattern) {
   forEachChoice(Pattern, [&](ArrayRef<StringRef> Steps, bool IsAbsolute) {
     walk(IsAbsolute ? "/" : Folder.str(), Steps, Found);
   });
-  for (std::string &Path : Found)
-    Path = absolute(Path);
-  llvm::sort(Found, comesFirstInWalk);
-  Found.erase(std::unique(Found.begin(), Found.end()), Found.end());
-  for (std::string &Path : Found)
-    Path = join(".", Path);
+  std::map<std::string, std::string> InOrder;
+  for (const std::string &Path : Found) {
+    std::string Whole = absolute(Path);
+    InOrder[placeInWalk(Whole)] = stepsBetween(Working, Whole).value_or(Whole);
+  }
+  Found.clear();
+  for (auto &[Place, Path] : InOrder)
+    Found.push_back(std::move(Path));
   return Found;
 }
 
@@ -228,17 +259,11 @@ std::optional<std::string> FileTree::repositoryRoot() {
 std::string FileTree::absolute(StringRef Path) const {
   llvm::SmallString<256> Whole(startsWith(Path, "/") ? "" : StringRef(Working));
   llvm::sys::path::append(Whole, Path);
-  llvm::sys::path::remove_dots(Whole, /*remove_dot_dot=*/true);
+  // Most paths are tidy already, and looking is much quicker than tidying.
+  if (Whole.str().contains("/.") || Whole.str().contains("//") ||
+      Whole.back() == '/')
+    llvm::sys::path::remove_dots(Whole, /*remove_dot_dot=*/true);
   return Whole.str().str();
-}
-
-static std::optional<std::string> stepsBetween(StringRef Folder,
-                                               StringRef Path) {
-  if (Path == Folder)
-    return ".";
-  if (Path.consume_front(Folder.rtrim('/')) && Path.consume_front("/"))
-    return Path.str();
-  return std::nullopt;
 }
 
 std::string FileTree::join(StringRef Folder, StringRef Path) const {

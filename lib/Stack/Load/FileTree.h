@@ -25,8 +25,16 @@ std::string withoutCredentials(StringRef URL);
 
 bool isGlob(StringRef Path);
 
-/// Whether all of \p Path fits \p Pattern, in which `**` and `{a,b}` work too.
-bool matchesPathGlob(StringRef Pattern, StringRef Path);
+/// A pattern for whole paths, in which `**` and `{a,b}` work too.
+class PathGlob {
+public:
+  explicit PathGlob(StringRef Pattern);
+  bool matches(StringRef Path) const;
+
+private:
+  /// The steps of each choice that the braces offer.
+  std::vector<std::vector<std::string>> Choices;
+};
 
 /// The folder that holds the tidy \p Path.
 StringRef folderOf(StringRef Path);

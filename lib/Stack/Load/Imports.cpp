@@ -7,6 +7,7 @@
 #include "tony/VM/Effects.h"
 #include "tony/VM/Values.h"
 
+#include "tony/VM/Attempt.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -73,14 +74,21 @@ std::vector<std::string> Importer::findFilesUnder(StringRef Folder,
       return {Path + Ending.str()};
 
   // The extension that is added may be in another letter case.
-  for (StringRef Ending : Endings) {
-    for (const FolderEntry &Next : Files.list(folderOf(Path)))
-      if (StringRef Name = Next.Name;
-          Next.Kind == FileKind::File &&
-          Name.consume_front(llvm::sys::path::filename(Path)) &&
-          Name.equals_insensitive(Ending))
-        return {Path + Name.str()};
-  }
+  StringRef Stem = llvm::sys::path::filename(Path);
+  ArrayRef<FolderEntry> Near = Files.list(folderOf(Path));
+  Near = Near.drop_front(llvm::partition_point(Near,
+                                               [&](const FolderEntry &Next) {
+                                                 return Next.Name < Stem;
+                                               }) -
+                         Near.begin())
+             .take_while([&](const FolderEntry &Next) {
+               return startsWith(Next.Name, Stem);
+             });
+  for (StringRef Ending : Endings)
+    for (const FolderEntry &Next : Near)
+      if (StringRef Rest = StringRef(Next.Name).substr(Stem.size());
+          Next.Kind == FileKind::File && Rest.equals_insensitive(Ending))
+        return {Path + Rest.str()};
   return {};
 }
 
@@ -160,35 +168,34 @@ Importer::Entry Importer::readEntry(Node Written, Node OuterContext) {
   return E;
 }
 
+/// Brings EarlierValues up to date with the imports that have been read.
+void Importer::catchUp() {
+  MergeRule Rule = Load.Config.strategyFor(
+      Earlier.empty() ? std::nullopt : Earlier.back().Strategy);
+  if (Rule != Values.rule())
+    Values = EarlierValues(Rule);
+  while (Values.size() != Earlier.size())
+    Values.push(
+        merged(*Earlier[Values.size()].Tree, Rule, /*AsManifest=*/false));
+}
+
 std::string Importer::renderPath(const Entry &E) {
   Machine &M = Load.M;
-  SmallVector<ImportTree *> Earlier;
-  std::optional<MergeRule> Strategy;
-  for (const ImportTree *Tree : Open)
-    for (const auto &Matches : Tree->Entries)
-      llvm::append_range(Earlier, Matches);
-  for (const ImportTree *Tree : Earlier)
-    Strategy = Tree->Strategy ? Tree->Strategy : Strategy;
-  MergeRule Rule = Load.Config.strategyFor(Strategy);
-
-  ObjectBuilder Data;
-  for (StringRef Name : {"vars", "settings", "env"}) {
-    SmallVector<Node> Layers{makeObject(M.Memory, {})};
-    for (ImportTree *Tree : Earlier)
-      if (Node Section = merged(*Tree, Rule, /*AsManifest=*/false).lookup(Name);
-          !isMissing(Section) && !isPlainNull(Section))
-        Layers.push_back(Section);
-    Data.set(Name, mergeLayers(M.Memory, Rule, Layers));
-  }
-  Node Values = Data.finish(M.Memory);
-  if (!E.Context.Data.isAbsent())
-    Values =
-        mergeLayers(M.Memory, MergeRule::Replace, {Values, E.Context.Data});
-
+  catchUp();
   llvm::SaveAndRestore<StringRef> Restrict(Load.Code.TemplatesOnlyFor,
                                            "an import");
-  Cell &Root = PathData.emplace_back(Load.Code, Load.Layers).setRoot(Values);
-  Node Path = force(M, makeCellUnder(M, Root, Node::string("import"), E.Path));
+  Node Path;
+  auto RenderWith = [&](Node Data) {
+    if (!E.Context.Data.isAbsent())
+      Data = mergeLayers(M.Memory, MergeRule::Replace, {Data, E.Context.Data});
+    Cell &Root = PathData.emplace_back(Load.Code, Load.Layers).setRoot(Data);
+    Path = force(M, makeCellUnder(M, Root, Node::string("import"), E.Path));
+  };
+  // A message may suggest any key, so it is made with all of them at hand.
+  if (!attempt(M, Restraint::None, [&] {
+         RenderWith(Values.readBy(Load.Code, E.Path));
+       }).isSilent())
+    RenderWith(Values.all(M.Memory));
   if (!Path.isString())
     fail(E.Path.tagRange(),
          "the path of an import must be a string, not " + describe(Path));
@@ -229,6 +236,10 @@ void Importer::loadEntry(ImportTree &Into, Node Written, Node OuterContext) {
       throw;
     }
   }
+  for (ImportTree *Tree : Matches)
+    Earlier.push_back({Tree, Tree->Strategy || Earlier.empty()
+                                 ? Tree->Strategy
+                                 : Earlier.back().Strategy});
   Into.Entries.push_back(std::move(Matches));
 }
 
@@ -282,7 +293,12 @@ ImportTree &Importer::load(const SourceFile &File, const ReadContext &Context,
   ImportTree &Tree = Trees.emplace_back();
   Tree.Own = Own;
   Open.push_back(&Tree);
-  auto Close = llvm::make_scope_exit([&] { Open.pop_back(); });
+  auto Close = llvm::make_scope_exit([&, Outer = Earlier.size()] {
+    Open.pop_back();
+    Earlier.resize(Outer);
+    while (Values.size() > Outer)
+      Values.pop();
+  });
   Node Imports = Own->Imports;
   requireKnown(Imports, "'import'");
   if (!Imports.isArray() && !Imports.isAbsent() && !Imports.isNull())

@@ -9,6 +9,7 @@
 #ifndef TONY_LIB_STACK_LOAD_IMPORTS_H
 #define TONY_LIB_STACK_LOAD_IMPORTS_H
 
+#include "Load/EarlierValues.h"
 #include "Load/Layer.h"
 #include "tony/VM/Merge.h"
 
@@ -70,6 +71,7 @@ private:
                    SourceRange Range);
   void loadEntry(ImportTree &Into, Node Written, Node OuterContext);
   Entry readEntry(Node Written, Node OuterContext);
+  void catchUp();
   std::string renderPath(const Entry &E);
   ArrayRef<std::string> findFiles(StringRef Written, StringRef From);
   std::vector<std::string> findFilesUnder(StringRef Folder, StringRef Written);
@@ -81,6 +83,15 @@ private:
   llvm::StringMap<std::vector<std::string>> Found;
   /// The files whose imports are being read, outermost first.
   std::vector<ImportTree *> Open;
+  /// An import of one of those files that has been read to its end.
+  struct Finished {
+    ImportTree *Tree;
+    /// The last strategy that it or an earlier one sets.
+    std::optional<MergeRule> Strategy;
+  };
+  std::vector<Finished> Earlier;
+  /// The values of the first of them. It grows only when a path needs it to.
+  EarlierValues Values{MergeRule::Replace};
   /// What the templates in paths have read.
   std::deque<TemplateData> PathData;
 };

@@ -18,6 +18,8 @@ struct Component {
   Node Body;
 
   bool isAbstract() const;
+  /// For messages: "the component 'vpc' in stacks/dev.yaml".
+  std::string describe() const;
 };
 
 /// It never changes once it is made, so any thread may read it. A function that
@@ -43,12 +45,10 @@ public:
   void forEachComponent(std::optional<StringRef> Name,
                         function_ref<void(const Component &)> Visit) const;
 
-  /// The bases of \p C, lowest first, each as often as it is reached.
-  SmallVector<const Component *, 0> basesOf(Machine &M,
-                                            const Component &C) const;
-
-  /// The blocks of overrides that reach \p C, merged over its own, or Absent.
-  Node overridesOf(Machine &M, const Component &C) const;
+  /// The files whose blocks of overrides reach \p C, or null.
+  const BlockList *overridesFor(const Component &C) const {
+    return Overrides.filesFor(C.Type, C.Name);
+  }
 
   /// The top-level section of \p Type, or Absent.
   Node typeSection(Machine &M, StringRef Type) const;

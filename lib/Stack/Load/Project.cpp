@@ -176,7 +176,7 @@ void Project::getGlobs(StringRef Keys, std::vector<std::string> &Globs) const {
     if (!Glob.isString())
       fail(Glob.loc(),
            "'" + Keys + "' must hold strings, not " + describe(Glob));
-    locating(Glob.loc(), [&] { matchesPathGlob(Glob.getString(), ""); });
+    locating(Glob.loc(), [&] { PathGlob Checked(Glob.getString()); });
     Globs.push_back(Glob.getString().str());
   }
 }
