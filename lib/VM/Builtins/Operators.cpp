@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/Hashing.h"
 
+#include "tony/IR/ShortText.h"
 #include <cmath>
 
 using namespace tony;
@@ -20,12 +21,8 @@ struct StringTail {
 };
 } // namespace
 
-static Node joinStrings(Machine &M, StringRef A, StringRef B) {
-  constexpr size_t Long = 256;
+Node builtins::joinLongStrings(Machine &M, StringRef A, StringRef B) {
   size_t Size = A.size() + B.size();
-  if (A.size() < Long)
-    return concatenate(M, {Node::string(A), Node::string(B)});
-
   M.checkStringSize(Size);
   auto &Tail = M.local<StringTail>();
   bool Continues = A.begin() == Tail.Begin && A.end() == Tail.End;
@@ -48,7 +45,7 @@ Node builtins::concatenate(Machine &M, ArrayRef<Node> Parts) {
     Size += Part.getString().size();
   char *Text = allocateText(M, Size), *End = Text;
   for (Node Part : Parts)
-    End = llvm::copy(Part.getString(), End);
+    End = copyText(Part.getString(), End);
   return Node::string({Text, Size});
 }
 
@@ -115,10 +112,12 @@ Node builtins::remainder(Machine &M, Node A, Node B) {
   return Node::integer(Divisor == -1 ? 0 : toInteger(A) % Divisor);
 }
 
-static Node divide(Machine &, Arguments Args) {
-  if (!isNumeric(Args[0]) || !isNumeric(Args[1]))
-    fail("cannot divide " + describe(Args[0]) + " by " + describe(Args[1]));
-  return Node::real(toNumber(Args[0]) / toNumber(Args[1]));
+Node builtins::divide(Machine &M, Node A, Node B) {
+  A = outline(M, A);
+  B = outline(M, B);
+  if (!isNumeric(A) || !isNumeric(B))
+    fail("cannot divide " + describe(A) + " by " + describe(B));
+  return Node::real(toNumber(A) / toNumber(B));
 }
 
 static Node power(Machine &, Arguments Args) {
@@ -228,7 +227,7 @@ std::partial_ordering builtins::compare(Machine &M, Node A, Node B) {
 
 void builtins::addOperators(Registry &R) {
   static constexpr NativeInfo Table[] = {
-      {"divide", 2, 2, divide},
+
       {"power", 2, 2, power},
       {"negate", 1, 1, negate},
       {"plus", 1, 1, plus},
