@@ -11,7 +11,6 @@
 #include "tony/Diff/Alignment.h"
 #include "tony/IR/Diagnostic.h"
 
-#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringMap.h"
 
 #include <cstring>
@@ -184,12 +183,18 @@ static bool areUnrelated(StringRef From, StringRef To) {
     std::memcpy(&Run, Text.data() + At, RunSize);
     return Run;
   };
-  llvm::DenseSet<uint64_t> Runs(From.size());
+  // One bit for each run, by its hash. They are so sparse that a run is seldom
+  // taken for another, which at worst costs an alignment.
+  unsigned Bits = std::bit_width(From.size()) + 6;
+  auto BitOf = [&](uint64_t Run) {
+    return Run * 0x9e3779b97f4a7c15 >> (64 - Bits);
+  };
+  std::vector<bool> Runs(size_t(1) << Bits);
   for (size_t At = 0; At + RunSize <= From.size(); ++At)
-    Runs.insert(RunAt(From, At));
+    Runs[BitOf(RunAt(From, At))] = true;
   size_t Shared = 0;
   for (size_t At = 0; At + RunSize <= To.size(); ++At)
-    Shared += Runs.count(RunAt(To, At));
+    Shared += Runs[BitOf(RunAt(To, At))];
   return Shared < Shorter / 16;
 }
 

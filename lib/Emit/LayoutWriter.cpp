@@ -1,6 +1,9 @@
 //===- LayoutWriter.cpp - The collections and comments of Tony and YAML ---===//
 
 #include "LayoutWriter.h"
+#include "tony/IR/NodeBuilder.h"
+
+#include "llvm/ADT/StringExtras.h"
 
 using namespace tony;
 
@@ -284,4 +287,26 @@ void LayoutWriter::writeRoot(Node Root) {
 void tony::writeTonyOrYAML(TextSink &Out, Node Document,
                            const WriteOptions &Options) {
   LayoutWriter(Out, Options).writeRoot(Document);
+}
+
+Node tony::writeAhead(Arena &Memory, Node Object, size_t Depth,
+                      const WriteOptions &Options) {
+  if (!Object.isBare(Kind::Object) || Depth == 0)
+    return Object;
+  auto Column = uint32_t(2 * Depth);
+  TextPieces Pieces;
+  TextSink Out(Memory, Pieces);
+  LayoutWriter(Out, Options).writeForCopying(Object, Column);
+  Out.finish();
+  if (Pieces.empty())
+    return Object;
+
+  auto *Text = static_cast<Node *>(
+      Memory.allocateBytes(sizeof(Node) + objectBytes(Object.size())));
+  *Text = Node::string(Pieces.size() == 1 ? Pieces[0]
+                                          : Memory.save(llvm::join(Pieces, "")),
+                       {Column});
+  auto *Block = reinterpret_cast<Entry *>(Text + 1);
+  llvm::copy(Object.entries(), Block);
+  return adoptObject(Block, Object.size(), Object.loc()).with(Node::Verbatim);
 }

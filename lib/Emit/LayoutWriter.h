@@ -20,6 +20,12 @@ public:
   LayoutWriter(TextSink &Out, const WriteOptions &Options);
 
   void writeRoot(Node Root);
+  /// Writes \p Object as it would stand in \p Column, if such text can be
+  /// copied.
+  void writeForCopying(Node Object, size_t Column) {
+    if (CopiesVerbatim && isBlock(Object))
+      writeEntries(Object, Column, /*InBrackets=*/false);
+  }
 
 private:
   enum class Form : uint8_t { Bare, Quoted, Literal, Pieces };

@@ -30,6 +30,12 @@ SmallVector<StringRef, 2> Label::arguments() const {
 }
 
 Label tony::takeLabel(StringRef &Chain) {
+  // Most tags are one name.
+  if (llvm::none_of(Chain, [](char C) { return C == '.' || C == '('; })) {
+    StringRef Name = Chain;
+    Chain = Chain.substr(Name.size());
+    return {Name, Name};
+  }
   // YAML's verbatim tag, `<URI>`, is one label whatever the URI holds.
   size_t Close = startsWith(Chain, "<") ? Chain.find('>') : StringRef::npos;
   bool IsVerbatim = Close != StringRef::npos;

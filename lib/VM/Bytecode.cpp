@@ -32,6 +32,28 @@ void tony::forEachFunction(Node Tree, function_ref<void(Node)> Visit) {
     forEachFunction(childAt(Tree, I), Visit);
 }
 
+std::optional<Node> tony::moveFunction(Arena &A, Node Function,
+                                       int64_t Distance) {
+  auto Moved = [&](SourceLoc Loc) { return Loc + size_t(Distance); };
+  NodeRange<Node> Old = Function.block(Kind::Function);
+  Node *Block = A.allocate<Node>(Old.size());
+  for (size_t I = 1; I != Old.size(); ++I) {
+    if (Old[I].has(Node::Boxed) || Old[I].kind() > Kind::String)
+      return std::nullopt;
+    Block[I] = Old[I].withLoc(Moved(Old[I].loc()));
+  }
+  StringRef Bytes = Old[0].getString();
+  size_t Size = Bytes.size() / sizeof(uint32_t);
+  uint32_t *Words = A.allocate<uint32_t>(Size);
+  std::memcpy(Words, Bytes.data(), Bytes.size());
+  for (size_t At = CompiledFunction::HeaderWords; At != Size;
+       At += lengthOfInstruction(Words + At))
+    Words[At + 1] = Moved(rangeOfInstruction(Words + At).Loc).Offset;
+  Block[0] = Node::string({reinterpret_cast<char *>(Words), Bytes.size()});
+  return Node::reference(Kind::Function, Block, Old.size(),
+                         Moved(Function.loc()));
+}
+
 OpFunction tony::decodeFunction(Node Function) {
   CompiledFunction Compiled(Function);
   OpFunction F;

@@ -39,6 +39,12 @@ using TextPieces = SmallVector<StringRef, 2>;
 void writeDocument(Arena &Memory, Node Document, const WriteOptions &Options,
                    TextPieces &Out, Diagnostics *Warnings = nullptr);
 
+/// Returns \p Object with its text written now, so that the writer only has to
+/// copy that if it finds it under \p Depth keys. Another thread can so do a
+/// part of one document. Where \p Options allow no copying, this does nothing.
+Node writeAhead(Arena &Memory, Node Object, size_t Depth,
+                const WriteOptions &Options);
+
 /// What stands between two documents of a stream.
 StringRef documentSeparator(const WriteOptions &Options);
 

@@ -32,6 +32,7 @@ class Explainer;
 class FileCache;
 class Reachability;
 class Workers;
+struct WriteOptions;
 
 /// Enters the functions and the merge tags of stacks.
 void addStackTags(Registry &R);
@@ -88,6 +89,8 @@ struct StackOptions {
   bool ReadsAhead = false;
   /// If set, many components are shared out among these.
   Workers *Threads = nullptr;
+  /// If set, how the output will be written, so that they can do that too.
+  const WriteOptions *Style = nullptr;
 
   /// If set, the flag under which no command, state or store is read.
   StringRef OfflineFlag;

@@ -92,6 +92,11 @@ void verifyFunction(Node Function, const Registry &Natives, size_t NumSlots);
 /// Returns the ops that a sound \p Function encodes.
 OpFunction decodeFunction(Node Function);
 
+/// Returns a copy of \p Function with all its positions \p Distance further on,
+/// which is what the same text would compile to there. Gives nothing if a
+/// constant has positions inside it.
+std::optional<Node> moveFunction(Arena &A, Node Function, int64_t Distance);
+
 /// Visits the functions in \p Tree, but not those among their constants.
 void forEachFunction(Node Tree, function_ref<void(Node Function)> Visit);
 

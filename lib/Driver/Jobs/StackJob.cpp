@@ -109,6 +109,8 @@ static StackOptions stackOptionsOf(Session &S, const OutputPlan &Plan) {
   Result.AllowUnknown = Job.AllowUnknown;
   Result.ReadsAhead = Opts.Threads != 1 && !S.Run.Instrumentation;
   Result.Threads = &S.Threads;
+  if (!Result.Files && !Result.DryRun)
+    Result.Style = &Plan.Style;
   Result.FunctionsAsText =
       !Result.DryRun && (Result.Files || Plan.Style.Syntax == Format::JSON ||
                          Plan.Style.DropTags);

@@ -57,7 +57,7 @@ static Operand lowerStackFunction(FunctionBuilder &B,
   return lowerChain(B, N, Argument);
 }
 
-Node Place::compile(Node N) {
+static Node compileAnew(Runner &Code, Node N, Node &FieldCode) {
   Machine &M = Code.M;
   Deferred Function = Deferred::of(N);
   if (Function.Kind == Deferred::Unsupported)
@@ -67,10 +67,9 @@ Node Place::compile(Node N) {
   EvalChain Chain(M.Run.Natives, N);
   if (Function.Kind == Deferred::Field) {
     // One function serves all the fields, since its argument says which.
-    Node &Shared = Code.FieldCode;
-    if (Shared.isNull())
-      Shared = B.finish(B.call("stack.field", {}, B.parameter(0)), "field");
-    return Shared;
+    if (FieldCode.isNull())
+      FieldCode = B.finish(B.call("stack.field", {}, B.parameter(0)), "field");
+    return FieldCode;
   }
   if (Function.Kind == Deferred::Outputs)
     return B.finish(B.call("stack.outputs", {}, {}), "outputs");
@@ -101,6 +100,43 @@ Node Place::compile(Node N) {
   if (endsInStackFunction(Chain))
     return B.finish(lowerStackFunction(B, Code.Settings, N, Chain), "eval");
   return compileWaiting(M, N);
+}
+
+/// Returns the source of \p N from its tag to the end of its text, if it is a
+/// template that is written with no escapes. Otherwise it gives "".
+static StringRef sourceOfTemplate(const Machine &M, Node N) {
+  if (!N.isString() ||
+      !(N.hasTag() ? N.tag() == "template" : Deferred::of(N).IsTemplate))
+    return "";
+  SourceLoc Start = N.tagRange().Loc;
+  const SourceFile *File = M.Run.Sources.fileOf(Start);
+  if (!File)
+    return "";
+  StringRef Rest = File->Text.substr(Start.Offset - File->Start.Offset),
+            Text = N.getString();
+  bool IsView = Text.begin() >= Rest.begin() && Text.end() <= Rest.end();
+  return IsView ? Rest.take_front(Text.end() - Rest.begin()) : "";
+}
+
+/// Stacks say the same few templates over and over. Each is compiled once, and
+/// its code is moved to the other places, so that errors still point there.
+Node Place::compile(Node N) {
+  Machine &M = Code.M;
+  StringRef Source = M.Run.Instrumentation ? "" : sourceOfTemplate(M, N);
+  if (Source.empty())
+    return compileAnew(Code, N, Code.FieldCode);
+  Deferred Function = Deferred::of(N);
+  auto Key = std::tuple(Source, N.size(), unsigned(Function.Kind));
+  if (Node First = Code.Templates.lookup(Key); !First.isNull())
+    if (std::optional<Node> Moved =
+            moveFunction(M.Memory, First,
+                         int64_t(N.tagRange().Loc.Offset) - First.loc().Offset))
+      return *Moved;
+  size_t Warnings = M.Warnings.size();
+  Node Compiled = compileAnew(Code, N, Code.FieldCode);
+  if (M.Warnings.size() == Warnings)
+    Code.Templates[Key] = Compiled;
+  return Compiled;
 }
 
 //===--- Running ----------------------------------------------------------===//

@@ -15,6 +15,7 @@
 #include "tony/VM/FrontEnd.h"
 #include "tony/VM/Machine.h"
 
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringMap.h"
 
 namespace tony::stack {
@@ -119,6 +120,9 @@ private:
   Node FieldNodes[NumFields], OutputsNode;
   /// The one function that serves all those nodes, once it is compiled.
   Node FieldCode;
+  /// The code of templates, by their source, the length of their text and their
+  /// form.
+  llvm::DenseMap<std::tuple<StringRef, size_t, unsigned>, Node> Templates;
   /// A command runs once, however many components use it. These are the
   /// outputs, by folder and arguments.
   llvm::StringMap<PaddedText> Outputs;

@@ -2,6 +2,7 @@
 
 #include "Jobs/Helpers.h"
 #include "Jobs/Report.h"
+#include "tony/Emit/Writer.h"
 #include "tony/Link/Workers.h"
 
 #include <atomic>
@@ -12,7 +13,8 @@ using namespace tony::stack;
 /// Sets each of \p Outputs whose component \p Helper can do in silence. \p
 /// Credit counts those, less the others.
 static void help(Evaluation &Helper, ArrayRef<const Component *> Components,
-                 MutableArrayRef<Node> Outputs, std::atomic<int64_t> &Credit) {
+                 size_t Depth, MutableArrayRef<Node> Outputs,
+                 std::atomic<int64_t> &Credit) {
   Selection Instances(Helper, std::nullopt);
   Report Printed(Instances);
   // If most components have to be done again, trying them only wastes time.
@@ -20,13 +22,16 @@ static void help(Evaluation &Helper, ArrayRef<const Component *> Components,
   for (size_t I = 0; I != Components.size() && Credit + Gained > 0; ++I) {
     Node Output;
     size_t Unread = Printed.unread();
-    bool IsSilent = attempt(Helper.M, Restraint::NoEffects,
-                            [&] {
-                              Output = Printed.outputOf(
-                                  Instances.instanceOf(Components[I]));
-                            })
-                        .isSilent() &&
-                    Printed.unread() == Unread;
+    bool IsSilent =
+        attempt(Helper.M, Restraint::NoEffects,
+                [&] {
+                  Output =
+                      Printed.outputOf(Instances.instanceOf(Components[I]));
+                  if (const WriteOptions *Style = Helper.Options.Style)
+                    Output = writeAhead(Helper.M.Memory, Output, Depth, *Style);
+                })
+            .isSilent() &&
+        Printed.unread() == Unread;
     if (IsSilent)
       Outputs[I] = Output;
     Gained += IsSilent ? 1 : -1;
@@ -36,7 +41,7 @@ static void help(Evaluation &Helper, ArrayRef<const Component *> Components,
 
 llvm::DenseMap<const Component *, Node>
 stack::outputsOfHelpers(Evaluation &Lead,
-                        ArrayRef<const Component *> Components) {
+                        ArrayRef<const Component *> Components, size_t Depth) {
   constexpr size_t ManyComponents = 128, SmallestShare = 16,
                    SharesPerThread = 8;
   llvm::DenseMap<const Component *, Node> Done;
@@ -56,7 +61,7 @@ stack::outputsOfHelpers(Evaluation &Lead,
                             Size = std::min(Share, Components.size() - First);
                      Evaluation Helper(M, Lead.Manifests, Lead.Options);
                      Helper.Lead = &Lead;
-                     help(Helper, Components.slice(First, Size),
+                     help(Helper, Components.slice(First, Size), Depth,
                           MutableArrayRef<Node>(Outputs).slice(First, Size),
                           Credit);
                    });

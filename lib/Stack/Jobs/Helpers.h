@@ -17,9 +17,11 @@
 namespace tony::stack {
 
 /// Returns the output of those of \p Components that helpers of \p Lead could
-/// work out. If they are too few to be worth a thread, that is none.
+/// work out. If they are too few to be worth a thread, that is none. Each
+/// will stand under \p Depth keys.
 llvm::DenseMap<const Component *, Node>
-outputsOfHelpers(Evaluation &Lead, ArrayRef<const Component *> Components);
+outputsOfHelpers(Evaluation &Lead, ArrayRef<const Component *> Components,
+                 size_t Depth);
 
 } // namespace tony::stack
 

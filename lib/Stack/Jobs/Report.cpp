@@ -36,9 +36,7 @@ SmallVector<Cell *, 8> Report::cellsOf(Instance &Shown) const {
   return Cells;
 }
 
-Node Report::section(Instance &Shown, Field F) {
-  if (!Selected.isIdle(Shown))
-    return finalValue(M, Shown.field(F));
+Node Report::sectionOfIdle(Instance &Shown, Field F) {
   return partialValue(
       Eval, Shown.field(F), Withholding::OtherComponents, [&](Cell &At) {
         ++Unread;
@@ -52,8 +50,10 @@ Node Report::section(Instance &Shown, Field F) {
 Node Report::outputOf(Instance &Shown) {
   if (!Shown.Of)
     return finalValue(M, Shown.root());
-  return stack::outputOf(M, Sections,
-                         [&](Field F) { return section(Shown, F); });
+  bool IsIdle = Selected.isIdle(Shown);
+  return stack::outputOf(M, Sections, [&](Field F) {
+    return IsIdle ? sectionOfIdle(Shown, F) : finalValue(M, Shown.field(F));
+  });
 }
 
 /// Returns the output of \p C, whose turn it is.
@@ -61,11 +61,16 @@ Node Report::nextOutput(const Component &C) {
   if (auto Ready = FromHelpers.find(&C); Ready != FromHelpers.end())
     return Ready->second;
   Node Output = outputOf(Selected.instanceOf(&C));
-  // The first has read what the others will need of the project file.
-  if (!Order.empty())
-    FromHelpers = outputsOfHelpers(
-        Eval,
-        ArrayRef<const Component *>(std::exchange(Order, {})).drop_front());
+  if (Order.empty())
+    return Output;
+  // The first has read what the others will need of the project file. They
+  // stand under their stack's name, and under `components`, their type and
+  // their name.
+  size_t Depth =
+      Selected.PrintsStackNames + (Options.Components.size() == 1 ? 0 : 3);
+  FromHelpers = outputsOfHelpers(
+      Eval, ArrayRef<const Component *>(Order).drop_front(), Depth);
+  Order.clear();
   return Output;
 }
 

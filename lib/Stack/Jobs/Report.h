@@ -21,7 +21,7 @@ public:
   size_t unread() const { return Unread; }
 
 private:
-  Node section(Instance &Shown, Field F);
+  Node sectionOfIdle(Instance &Shown, Field F);
   Node nextOutput(const Component &C);
   Node outputOfStack(ArrayRef<const Component *> Components,
                      Checkpoint &Errors);
