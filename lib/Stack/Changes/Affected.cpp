@@ -266,7 +266,9 @@ SmallVector<std::string, 2> Comparison::reasonsFor(Member &Now,
   for (StringRef Name : llvm::drop_begin(ComparedSections))
     if (!IsSame && sectionDiffers(*Before, Now, Name))
       Reasons.push_back("stack." + Name.str());
-  Node Dependencies = New.section(Now, "dependencies");
+  Node Dependencies = mayBeSet(Own, "dependencies") || Options.Settings
+                          ? New.section(Now, "dependencies")
+                          : Node::null();
   SmallVector<Node> DependsOn = dependsOnEntries(New, Now);
   for (StringRef Kind : {"file", "folder"})
     if (watchedPathsDiffer(Dependencies, DependsOn, Kind))

@@ -84,16 +84,14 @@ bool SameSource::same(Node A, Node B) {
 }
 
 /// Compares all that the components of two manifests share.
-bool SameSource::sameSurroundings(const Component &X, const Component &Y) {
-  const Manifest &Before = X.Owner, &Now = Y.Owner;
+bool SameSource::sameSurroundings(const Manifest &Before, const Manifest &Now) {
   auto Shared = [&](const Manifest &File) {
     return withEntry(New.M.Memory, File.Value, "components", Node::absent());
   };
 
   return Before.ShortPath == Now.ShortPath && Before.Strategy == Now.Strategy &&
          same(Shared(Before), Shared(Now)) &&
-         equalNodes(force(New.M, Old.plainInstance(X).field(Field::Imports)),
-                    force(New.M, New.plainInstance(Y).field(Field::Imports)));
+         equalNodes(Old.importsOf(Before), New.importsOf(Now));
 }
 
 bool SameSource::sameWithBases(const Component &Before, const Component &Now) {
@@ -114,7 +112,7 @@ bool SameSource::holdsFor(const Component &Before, const Component &Now) {
     return false;
   auto [Known, IsNew] = Manifests.try_emplace({&Before.Owner, &Now.Owner});
   if (IsNew)
-    Known->second = sameSurroundings(Before, Now);
+    Known->second = sameSurroundings(Before.Owner, Now.Owner);
   return Known->second && sameWithBases(Before, Now) &&
          same(Old.Lines.overridesOf(Before), New.Lines.overridesOf(Now));
 }

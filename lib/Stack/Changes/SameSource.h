@@ -24,7 +24,7 @@ public:
 private:
   bool same(Node A, Node B);
   bool sameFunction(Node A, Node B);
-  bool sameSurroundings(const Component &X, const Component &Y);
+  bool sameSurroundings(const Manifest &Before, const Manifest &Now);
   bool sameWithBases(const Component &Before, const Component &Now);
 
   Evaluation &Old, &New;

@@ -59,6 +59,35 @@ Node Evaluation::outerScope(const Component &C, TypeScope &Shared,
   return *Known;
 }
 
+StringRef Evaluation::importName(const Layer &File) {
+  StringRef &Name = ImportNames[&File];
+  if (!Name.empty())
+    return Name;
+  std::optional<std::string> Steps;
+  for (StringRef Folder :
+       {StringRef(Config.StacksFolder), StringRef(Config.BasePath)})
+    if (!Steps && !File.Path.contains("://"))
+      Steps = Manifests.Files.pathUnder(Folder, File.Path);
+  return Name =
+             M.Memory.save(withoutExtension(Steps.value_or(File.Path.str())));
+}
+
+Node Evaluation::importsOf(const Manifest &File) {
+  if (Node Known = Imports.lookup(&File); !Known.isNull())
+    return Known;
+  std::vector<StringRef> All;
+  File.Tree.forEachLayer([&](const Layer &Next) {
+    if (Next.Path != File.Path)
+      All.push_back(importName(Next));
+  });
+  llvm::sort(All);
+  SmallVector<Node> Items;
+  for (StringRef Name :
+       llvm::make_range(All.begin(), std::unique(All.begin(), All.end())))
+    Items.push_back(Node::string(Name));
+  return Imports[&File] = makeArray(M.Memory, Items);
+}
+
 const std::string &Evaluation::modulesFolder(StringRef Type) {
   const llvm::StringMap<std::string> &Found =
       (Lead ? Lead : this)->ModulesFolders;

@@ -79,6 +79,9 @@ public:
   /// Absent. \p Shared is their scopeOf().
   Node outerScope(const Component &C, TypeScope &Shared, Field Section);
 
+  /// The names of all the files that \p File imports, as a sorted list.
+  Node importsOf(const Manifest &File);
+
   /// The folder that holds the modules of the components of \p Type.
   const std::string &modulesFolder(StringRef Type);
 
@@ -123,10 +126,14 @@ public:
   Node NotInherited;
 
 private:
+  StringRef importName(const Layer &File);
+
   std::deque<Instance> Instances;
   llvm::DenseMap<const Component *, Instance *> Plain;
   llvm::DenseMap<std::pair<const Manifest *, const char *>, TypeScope *> Scopes;
   llvm::StringMap<std::string> ModulesFolders;
+  llvm::DenseMap<const Manifest *, Node> Imports;
+  llvm::DenseMap<const Layer *, StringRef> ImportNames;
   llvm::DenseMap<const char *, Node> Templates;
   Cell *ProjectFile = nullptr;
 };

@@ -12,8 +12,6 @@
 #include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/ADT/StringExtras.h"
 
-#include <set>
-
 using namespace tony;
 using namespace tony::stack;
 
@@ -244,25 +242,6 @@ Node Instance::extraSection(Field Section) {
                                                   : kept(Merged);
 }
 
-Node Instance::imports() {
-  std::set<std::string> Names;
-  const FileTree &Files = Eval.Manifests.Files;
-  Of->Owner.Tree.forEachLayer([&](const Layer &File) {
-    if (File.Path == Of->Owner.Path)
-      return;
-    std::optional<std::string> Steps;
-    for (StringRef Folder :
-         {StringRef(Eval.Config.StacksFolder), StringRef(Eval.Config.BasePath)})
-      if (!Steps && !File.Path.contains("://"))
-        Steps = Files.pathUnder(Folder, File.Path);
-    Names.insert(withoutExtension(Steps.value_or(File.Path.str())).str());
-  });
-  SmallVector<Node> Items;
-  for (const std::string &Name : Names)
-    Items.push_back(M.makeString(Name));
-  return makeArray(M.Memory, Items);
-}
-
 Node Instance::inheritance() {
   Ancestry::Components All = Eval.Lines.basesOf(*Of);
   SmallVector<Node> Names;
@@ -316,7 +295,7 @@ Node Instance::compute(Field F, Cell &At) {
   case Field::Dependencies:
     return extraSection(F);
   case Field::Imports:
-    return imports();
+    return Eval.importsOf(Of->Owner);
   case Field::Inheritance:
     return inheritance();
   case Field::ComponentType:

@@ -103,7 +103,7 @@ private:
   Node backend(Field Type, StringRef Key, bool MustHaveEntry);
   Node remoteBackend();
   Node extraSection(Field Section);
-  Node imports();
+
   Node inheritance();
   Node atlantisProject();
   Node withBackendDefaults(StringRef Type, Node Entry);

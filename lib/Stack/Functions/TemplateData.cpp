@@ -66,12 +66,11 @@ Scope &TemplateData::viewFor(uint32_t LocalsOf, bool InLocals) {
     return *Known;
   const Layer &File = Files[LocalsOf - 1];
   // A local reads its own file's `vars`, `settings` and `env`, and shares all
-  // the
-  // other cells with the file's ordinary view.
+  // the other cells with the file's ordinary view.
   Cell &Shared = InLocals ? *viewFor(LocalsOf, false).Environment : *Root;
   // A key of the root may itself be the template that asks for this view. The
-  // root
-  // has no shape yet in that case, so the view is made without it and not kept.
+  // root has no shape yet in that case, so the view is made without it and not
+  // kept.
   bool IsWhole = Root->State != Cell::Running;
   if (IsWhole)
     shapeOf(M, Shared);
