@@ -131,7 +131,9 @@ int tony::runDiffLoop(Session &S) {
       return 2;
     Change.insert(0, Written.empty() ? "" : "---\n");
     // A file is replaced whole each time, so it needs the earlier changes too.
-    Written = Plan.To == OutputPlan::File ? Written + Change : Change;
+    if (Plan.To != OutputPlan::File)
+      Written.clear();
+    Written += Change;
     Own.Out.deliverText(Written);
   }
   return 0;
