@@ -46,7 +46,7 @@ static int runJob(Session &S) {
     return listTags(S);
   if (S.Opts.Job == Verb::Schema)
     return runSchemaJob(S);
-  if (S.Opts.Job == Verb::View || answersByStatus(S.Opts.Job))
+  if (isTreeJob(S.Opts.Job))
     return runTreeJob(S);
   return S.Opts.Job == Verb::Stack ? runStackJob(S) : runBuildJob(S);
 }

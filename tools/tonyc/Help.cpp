@@ -27,6 +27,9 @@ static constexpr VerbInfo Verbs[] = {
      "resolve a layered stack"},
     {Verb::Schema, "schema", false, "check SCHEMA [FILE…]",
      "check documents against a schema"},
+    {Verb::Dump, "dump", false, "[FILE…]", "describe documents as plain data"},
+    {Verb::Load, "load", false, "[FILE…]",
+     "turn descriptions back into documents"},
 };
 
 ArrayRef<VerbInfo> tony::verbs() { return Verbs; }

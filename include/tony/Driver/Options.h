@@ -14,6 +14,7 @@
 #include "tony/IR/Diagnostic.h"
 #include "tony/IR/Limits.h"
 
+#include "tony/Driver/LoopOptions.h"
 #include <optional>
 #include <string>
 #include <vector>
@@ -33,6 +34,8 @@ enum class Verb : uint8_t {
   List,
   Stack,
   Schema,
+  Dump,
+  Load,
 };
 
 enum class EmitStage : uint8_t { Result, IR, Ops, Bytecode, Effects, TBC };
@@ -125,6 +128,7 @@ struct Options {
   std::vector<std::string> RepeatedOptions;
   /// The files and folders that hold the schemas of Kubernetes objects.
   std::vector<std::string> Schemas;
+  LoopOptions Loop;
 };
 
 } // namespace tony
