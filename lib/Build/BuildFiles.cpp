@@ -182,6 +182,6 @@ void tony::readSourceFiles(Machine &M, Build &B, const WrittenPath &Path,
     Checkpoint Errors(M);
     for (const ReadRequest &R : Requests)
       Errors.run([&] { appendDocuments(M, R, Documents); });
-    Errors.pass();
+    Errors.passOrGoOn();
   });
 }

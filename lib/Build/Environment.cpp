@@ -134,7 +134,7 @@ SmallVector<Node> EnvironmentLayers::complete(Node Layer, Node Values) {
 
 void EnvironmentLayers::warnOfUnusedNames(const LinkedBuild *Linked,
                                           ArrayRef<Document> Documents) {
-  if (Undeclared.empty())
+  if (Undeclared.empty() || M.Gaps)
     return;
   Reachability All(M);
   CompiledBuild Own = B.Code;

@@ -93,7 +93,8 @@ static std::optional<Node> applyPatch(Machine &M, const LinkedEdit &Patch,
 }
 
 static void warnOfUnmatched(Machine &M, const LinkedEdit &Patch) {
-  warn(M.Warnings, Patch.Code.Tree.loc(), "this patch matched no document");
+  if (!M.Gaps)
+    warn(M.Warnings, Patch.Code.Tree.loc(), "this patch matched no document");
 }
 
 void PatchStep::apply(Machine &M, Document &D, size_t) {

@@ -75,8 +75,8 @@ private:
           checkRule(M, Rule, D.Value, Home, Name);
         });
     }
-    Errors.pass();
-    for (size_t I = 0; WarnsUnmatched && I != Rules.size(); ++I)
+    Errors.passOrGoOn();
+    for (size_t I = 0; WarnsUnmatched && !M.Gaps && I != Rules.size(); ++I)
       if (!Matched[I])
         warn(M.Warnings, Rules[I].Code.Tree.loc(),
              "this rule matched no document");

@@ -121,21 +121,26 @@ void Pipeline::shareOut(size_t First) {
 /// Brings every document through \p Step, in order.
 void Pipeline::complete(unsigned Step) {
   Checkpoint Errors(Main);
+  SmallVector<size_t> Undone;
   for (size_t I = 0; I != States.size(); ++I) {
     Progress &P = States[I];
     if (P.Taken > Step) {
       for (auto &Report : P.Reports)
-        if (Report.first == Step)
-          Errors.run([&] { Report.second.replay(Main); });
+        if (Report.first == Step &&
+            !Errors.run([&] { Report.second.replay(Main); }))
+          Undone.push_back(I);
       continue;
     }
     ++P.Taken;
-    if (Errors.run([&] { apply(Main, Step, I); }) && P.NeedsEnvironment &&
-        Retries-- > 0)
+    if (!Errors.run([&] { apply(Main, Step, I); }))
+      Undone.push_back(I);
+    else if (P.NeedsEnvironment && Retries-- > 0)
       shareOut(I + 1);
   }
-  Errors.pass();
-  Steps[Step]->finish(Main);
+  Errors.passOrGoOn();
+  for (size_t I : Undone)
+    Documents[I].Value = Node::absent();
+  goOnAfter(Main, [&] { Steps[Step]->finish(Main); });
 }
 
 void Pipeline::run() {

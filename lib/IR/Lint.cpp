@@ -32,7 +32,8 @@ Diagnostic &tony::lint(Diagnostics &List, Lint Which, SourceRange Range,
 }
 
 bool WarningPolicy::shows(const Diagnostic &D) const {
-  return !HidesAll && !(D.Guess && LintsOff[size_t(*D.Guess)]);
+  return D.Level == Severity::Error ||
+         (!HidesAll && !(D.Guess && LintsOff[size_t(*D.Guess)]));
 }
 
 bool WarningPolicy::failsOn(const Diagnostic &D) const {

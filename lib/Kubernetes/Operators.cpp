@@ -46,7 +46,7 @@ Node NameLedger::run(Machine &M, size_t Index, Node Object,
 void NameLedger::check(Machine &M) const {
   Checkpoint Errors(M);
   for (const auto &Kept : Notes)
-    if (!Kept.second.Fits)
+    if (!Kept.second.Fits && !M.Gaps)
       Errors.add(Failure(Kept.second.Loc, Kept.second.Complaint));
   Errors.pass();
 }

@@ -69,7 +69,10 @@ Node tony::replay(Machine &M, Node Record) {
     else
       Errors = D;
   }
-  if (Errors)
+  // Only in a check can work have errors and give a value all the same.
+  if (Errors && M.Run.isCheck() && !valueOfRecord(Record).isAbsent())
+    goOnAfter(M, [&] { throw Failure(*Errors); });
+  else if (Errors)
     throw Failure(*Errors);
   return valueOfRecord(Record);
 }

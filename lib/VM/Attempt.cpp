@@ -67,19 +67,26 @@ bool Checkpoint::run(function_ref<void()> Part) {
 }
 
 void Checkpoint::add(const Failure &Error) {
-  M.HasFailed = true;
   // Broken rules are cheap to find, and a list of them is wanted whole.
   bool IsRule = Error.Cause == Failure::BrokenRule;
+  if (!M.Run.isCheck()) {
+    M.HasFailed = true;
+    Failures += !IsRule;
+  } else if (Error.Cause == Failure::OutOfSteps) {
+    // A check wants every error, so only those that are slow to find stop it.
+    Failures += MostFailures / 4;
+  }
 
   if (!Errors) {
     Errors = std::make_unique<Failure>(Error);
-    Failures += !IsRule;
     return;
   }
   // A rejected patch is an answer only if nothing else is wrong.
   if (Error.Cause != Errors->Cause)
     Errors->Cause = Failure::Input;
-  Failures += !IsRule;
+  constexpr size_t MostErrorsOfCheck = 1000;
+  if (M.Run.isCheck() && Errors->Later.size() >= MostErrorsOfCheck)
+    return;
   for (Diagnostic &New : Error.all()) {
     auto IsSame = [&](const Diagnostic &Old) {
       return Old.Range.Loc == New.Range.Loc && Old.Message == New.Message;
@@ -87,6 +94,16 @@ void Checkpoint::add(const Failure &Error) {
     if (IsRule || !(IsSame(*Errors) || llvm::any_of(Errors->Later, IsSame)))
       Errors->Later.push_back(std::move(New));
   }
+}
+
+bool Checkpoint::goOn() {
+  if (!M.Run.isCheck())
+    stop();
+  // A broken rule takes nothing away from the steps that follow.
+  M.Gaps += IsIncomplete || Errors->Cause != Failure::BrokenRule;
+  if (Errors)
+    llvm::append_range(M.Warnings, Errors->all());
+  return false;
 }
 
 void Checkpoint::stop() {
@@ -120,8 +137,12 @@ Node tony::forceEveryPart(Machine &M, Cell &C) {
     return force(M, C);
   } catch (const Failure &First) {
     Errors.add(First);
+  } catch (const Handoff &Stop) {
+    // The parts after one that needs an effect may still have errors.
+    if (!M.Run.isCheck() || Stop.Why != Handoff::AfterError)
+      throw;
   }
   forceParts(M, C, Errors);
   Errors.pass();
-  llvm_unreachable("the checkpoint has an error");
+  throw Handoff{Handoff::AfterError};
 }

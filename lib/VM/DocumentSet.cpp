@@ -123,6 +123,8 @@ static SmallVector<Node, 1> findDocuments(Machine &M, ArrayRef<Node> Args) {
          "eval tag that runs after the last patch");
   if (&Set->Owner != &M)
     throw Handoff{Handoff::Effect};
+  if (M.Gaps)
+    throw Handoff{Handoff::AfterError};
   return Set->find(Args.empty() ? Node::null() : Args[0]);
 }
 

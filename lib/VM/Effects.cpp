@@ -165,6 +165,8 @@ std::optional<std::string> tony::readVariable(Machine &M, StringRef Name,
     fail(describeRefusal(Subject, OSEnvEffect));
   if (M.Restrained >= Restraint::NoSecrets)
     throw Handoff{Handoff::Effect};
+  if (M.Run.LeftOut & OSEnvEffect)
+    throw Handoff{Handoff::AfterError};
   return M.Run.World.getVariable(Name);
 }
 

@@ -42,7 +42,7 @@ Node Machine::evaluate(Node Function, Cell &At, ArrayRef<Node> Args) {
 void Machine::beforeEffect() {
   if (Restrained != Restraint::None)
     throw Handoff{Handoff::Effect};
-  if (HasFailed) {
+  if (HasFailed || Run.isCheck()) {
     MissedCommand = true;
     throw Handoff{Handoff::AfterError};
   }
@@ -201,8 +201,10 @@ void Machine::checkDepth() const {
 }
 
 void Machine::failOutOfSteps() const {
-  fail("this takes more than " + Twine(Run.Max.Steps) +
-       " steps; -max-steps sets the limit");
+  Failure Error({}, "this takes more than " + Twine(Run.Max.Steps) +
+                        " steps; -max-steps sets the limit");
+  Error.Cause = Failure::OutOfSteps;
+  throw Failure(std::move(Error));
 }
 
 void Machine::failOutOfElements() const {

@@ -32,6 +32,9 @@ std::string findKustomization(Host &World, StringRef Folder);
 /// to have the name of one. A file that cannot be read counts as one.
 bool hasBuildKey(Host &World, StringRef Path);
 
+/// The top-level keys of a kustomization, with spaces between them.
+StringRef kustomizationKeys();
+
 /// Returns the build that stands for the kustomization \p File.
 CompiledBuild compileKustomization(Machine &M, const SourceFile &File);
 

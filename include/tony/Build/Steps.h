@@ -69,7 +69,7 @@ using StepList = std::vector<std::shared_ptr<Step>>;
 
 /// Takes \p Documents through \p Steps on \p M, which owns their environment.
 /// The first step that has errors throws them all. Dropped documents are left
-/// out.
+/// out, and a check drops each one that fails or needs an effect.
 void runSteps(Machine &M, Workers &Threads, const StepList &Steps,
               std::vector<Document> &Documents);
 

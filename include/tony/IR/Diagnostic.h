@@ -52,7 +52,7 @@ using Diagnostics = std::vector<Diagnostic>;
 class Failure : public std::exception, public Diagnostic {
 public:
   /// What is at fault. The exit status depends on it.
-  enum Fault : uint8_t { Input, Usage, RejectedPatch, BrokenRule };
+  enum Fault : uint8_t { Input, Usage, RejectedPatch, BrokenRule, OutOfSteps };
 
   Failure(SourceRange Range, const Twine &Message)
       : Diagnostic(Severity::Error, Range, Message) {}

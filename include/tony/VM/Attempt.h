@@ -8,6 +8,12 @@
 // Errors follow lld. A run notes one, goes on to the end of its step, and stops
 // at that step's Checkpoint, so that one run finds several mistakes.
 //
+// A *check* is a run that starts no effect, and goes on past the end of a step
+// wherever the next can do without the parts that failed. Its errors join the
+// machine's warnings. A part that failed or needed an effect leaves a *gap*,
+// and whatever may hang on a gap is left out in turn, so that no error is
+// reported that a real run would not have.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef TONY_VM_ATTEMPT_H
@@ -66,9 +72,13 @@ public:
     if (LLVM_UNLIKELY(Errors || IsIncomplete))
       stop();
   }
+  /// The same, except that a check reports the errors and goes on. Returns
+  /// whether every part was done.
+  bool passOrGoOn() { return LLVM_LIKELY(!Errors && !IsIncomplete) || goOn(); }
 
 private:
   [[noreturn]] void stop();
+  bool goOn();
 
   Machine &M;
   const bool HadFailed;
@@ -76,6 +86,14 @@ private:
   size_t Failures = 0;
   std::unique_ptr<Failure> Errors;
 };
+
+/// Runs \p Part as a step of its own, which a check can do without. Returns
+/// whether it was done.
+inline bool goOnAfter(Machine &M, function_ref<void()> Part) {
+  Checkpoint Errors(M);
+  Errors.run(Part);
+  return Errors.passOrGoOn();
+}
 
 /// As force(), but a failure holds the errors of all the parts of \p C.
 Node forceEveryPart(Machine &M, Cell &C);

@@ -37,6 +37,9 @@ struct Runtime {
   Limits Max;
 
   EffectSet Denied = 0;
+  /// A check leaves out all that needs one of these effects (Attempt.h).
+  EffectSet LeftOut = 0;
+  bool isCheck() const { return LeftOut; }
   /// The folders outside which a path has the `file` effect. If there are none,
   /// that is the working folder.
   std::vector<std::string> Projects;
@@ -76,7 +79,8 @@ struct Handoff {
     Effect,
     /// It needs a cell or a file that only another machine may work on.
     Unfinished,
-    /// The run has failed, and this needs an effect or a value that failed.
+    /// The run has failed or is a check, and this needs an effect or something
+    /// that was left out.
     AfterError,
   };
   Reason Why;
@@ -101,6 +105,8 @@ public:
   bool HasFailed = false;
   /// A command failed or was left out, so the files may not be as expected.
   bool MissedCommand = false;
+  /// How often a check has gone on without some part of the work.
+  size_t Gaps = 0;
   /// About how many instructions evaluate() has run, in all.
   uint64_t Work = 0;
   /// If set, is told of each waiting node whose code has stopped running.

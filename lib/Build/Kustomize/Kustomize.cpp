@@ -24,6 +24,8 @@ using namespace tony::kustomize;
 namespace {
 /// What a layer hands to the one above it.
 struct Gathered {
+  /// The machine's count of gaps when the gathering began.
+  size_t GapsBefore;
   Objects All;
   k8s::Configuration Known;
   std::vector<Node> Variables;
@@ -51,6 +53,10 @@ private:
   /// Gives nothing for a repository that is left out.
   std::optional<Location> locateEntry(const Location &From, Node Path);
   std::string describeOrigin(const Location &Place, StringRef Key) const;
+  /// Whether \p So has all its objects, so that steps may run on them.
+  bool isWhole(const Gathered &So) const {
+    return Files.Aim == Purpose::Run && M.Gaps == So.GapsBefore;
+  }
 
   Machine &M;
   Arena &A;
@@ -150,7 +156,7 @@ void Gatherer::addResource(const Location &From, Node Path, Gathered &Into) {
     return addObjects(Files.read(From, Path), Path,
                       describeOrigin(Place, "path"), Into);
 
-  Gathered Base;
+  Gathered Base{M.Gaps};
   addFolder(From, Place, Path, /*IsComponent=*/false, Base);
   for (const Document &D : Base.All)
     Into.All.push_back({D.Value, Path.loc()});
@@ -207,15 +213,15 @@ void Gatherer::addFolder(const Location &From, const Location &Folder,
 
 void Gatherer::lowerPlugins(Layer &L, const Settings &Kustomization,
                             StringRef Key) {
-  Gathered Plugins;
+  Gathered Plugins{M.Gaps};
   bool WasReading = std::exchange(ReadsPlugins, true);
   for (Node Item : Kustomization.strings(Key))
     if (Item.getString().contains('\n') || startsWith(Item.getString(), "{"))
       addObjects(Files.readInline(Item), Item, L.Origin, Plugins);
     else
-      addResource(L.Folder, Item, Plugins);
+      goOnAfter(M, [&] { addResource(L.Folder, Item, Plugins); });
   ReadsPlugins = WasReading;
-  if (Files.Aim == Purpose::Run)
+  if (isWhole(Plugins))
     requireDistinct(A, Plugins.All);
 
   std::string Own = L.Origin;
@@ -223,7 +229,7 @@ void Gatherer::lowerPlugins(Layer &L, const Settings &Kustomization,
     StringRef Origin = scalarText(A, Past(D.Value).get(Past::Origin));
     L.Origin =
         Origin.consume_front("path") ? "configuredIn" + Origin.str() : Own;
-    lowerPlugin(L, D.Value, Key == "generators");
+    goOnAfter(M, [&] { lowerPlugin(L, D.Value, Key == "generators"); });
   }
   L.Origin = Own;
 }
@@ -240,9 +246,15 @@ void Gatherer::gather(const Location &Folder, const Location &File,
   Layer L{Files,  M,         Run,
           Folder, Namespace, describeOrigin(File, "configuredIn")};
   auto RunSteps = [&] {
-    if (!L.Steps.empty() && Files.Aim == Purpose::Run)
-      runSteps(M, Files.B.Context.Threads, std::exchange(L.Steps, {}),
-               Into.All);
+    StepList Steps = std::exchange(L.Steps, {});
+    // A check must stop at the first step that drops an object.
+    for (size_t I = 0; M.Run.isCheck() && I != Steps.size() && isWhole(Into);
+         ++I)
+      goOnAfter(M, [&] {
+        runSteps(M, Files.B.Context.Threads, {Steps[I]}, Into.All);
+      });
+    if (!M.Run.isCheck() && !Steps.empty() && isWhole(Into))
+      runSteps(M, Files.B.Context.Threads, Steps, Into.All);
   };
   if (Settings API = Kustomization.section("openapi", "path version");
       API.has("path") && Run.OpenAPI.isNull())
@@ -254,9 +266,9 @@ void Gatherer::gather(const Location &Folder, const Location &File,
   for (StringRef Key : {"resources", "bases"})
     for (Node Path : Kustomization.strings(Key))
       Errors.run([&] { addResource(Folder, Path, Into); });
-  Errors.pass();
-  if (Files.Aim == Purpose::Run)
-    requireDistinct(A, Into.All);
+  Errors.passOrGoOn();
+  if (isWhole(Into))
+    goOnAfter(M, [&] { requireDistinct(A, Into.All); });
   for (Node Path : Kustomization.strings("configurations"))
     Into.Known.teach(A, Files.readOne(Folder, Path));
   for (Node Path : Kustomization.strings("crds"))
@@ -267,13 +279,15 @@ void Gatherer::gather(const Location &Folder, const Location &File,
   lowerPlugins(L, Kustomization, "generators");
   RunSteps();
   for (Node Path : Kustomization.strings("components"))
-    if (std::optional<Location> Part = locateEntry(Folder, Path))
-      addFolder(Folder, *Part, Path, /*IsComponent=*/true, Into);
+    goOnAfter(M, [&] {
+      if (std::optional<Location> Part = locateEntry(Folder, Path))
+        addFolder(Folder, *Part, Path, /*IsComponent=*/true, Into);
+    });
   lowerTransformerFields(L, Kustomization, Into.Known);
   lowerPlugins(L, Kustomization, "transformers");
   RunSteps();
 
-  if (Files.Aim == Purpose::Run)
+  if (isWhole(Into))
     bindVariables(A, Kustomization, Into.All);
   llvm::append_range(Into.Variables, Kustomization.list("vars"));
 }
@@ -299,9 +313,11 @@ std::vector<Node> Gatherer::run(FinalNames Names) {
   Location File{joinPath(Files.Root.Real, Files.B.Code.fileName())};
   Settings Kustomization = readKustomization(File);
   readBuildMetadata(Kustomization);
-  Gathered Result;
+  Gathered Result{M.Gaps};
+  // A component works on the objects of its user, and a check has none.
+  M.Gaps += M.Run.isCheck() && Kustomization.text("kind") == "Component";
   gather(Files.Root, File, Kustomization, Result);
-  if (Files.Aim != Purpose::Run)
+  if (!isWhole(Result))
     return {};
 
   std::vector<Node> Open;
@@ -319,6 +335,8 @@ std::vector<Node> Gatherer::run(FinalNames Names) {
   return finish(M, Kustomization, Names == FinalNames::Settle ? Open : Settled,
                 Open);
 }
+
+StringRef tony::kustomizationKeys() { return Fields; }
 
 std::vector<Node> tony::runKustomization(Machine &M, Build &B, FinalNames Names,
                                          BuildRunner RunBuild) {

@@ -7,6 +7,7 @@
 #include "tony/IR/NodeUtils.h"
 #include "tony/Kubernetes/Strategic.h"
 #include "tony/Parse/Reader.h"
+#include "tony/VM/Attempt.h"
 #include "tony/VM/DataOps.h"
 
 using namespace tony;
@@ -78,14 +79,19 @@ static void lowerNamedPatches(Layer &L, std::vector<Node> Patches,
 
 void kustomize::lowerStrategicPatches(Layer &L, ArrayRef<Node> Patches) {
   std::vector<Node> All;
+  Checkpoint Errors(L.M);
   for (Node Given : Patches) {
     StringRef Text = Given.getString();
     bool IsInline = Text.contains('\n') || startsWith(Text, "{");
-    llvm::append_range(All, objectsIn(L.M.Memory,
-                                      IsInline ? L.Files.readInline(Given)
-                                               : L.Files.read(L.Folder, Given),
-                                      /*ArePatches=*/true));
+    Errors.run([&] {
+      llvm::append_range(All,
+                         objectsIn(L.M.Memory,
+                                   IsInline ? L.Files.readInline(Given)
+                                            : L.Files.read(L.Folder, Given),
+                                   /*ArePatches=*/true));
+    });
   }
+  Errors.pass();
   for (Node &Patch : All)
     Patch = withMarksAsStrings(L.M, Patch);
   if (All.empty())

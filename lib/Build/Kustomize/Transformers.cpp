@@ -8,6 +8,7 @@
 #include "Layer.h"
 
 #include "tony/Kubernetes/Edits.h"
+#include "tony/VM/Attempt.h"
 
 using namespace tony;
 using namespace tony::kustomize;
@@ -113,19 +114,23 @@ void kustomize::lowerGeneratorFields(Layer &L, const Settings &Kustomization) {
   for (bool IsSecret : {false, true})
     for (Node Item : Kustomization.list(IsSecret ? "secretGenerator"
                                                  : "configMapGenerator"))
-      Made.push_back(
-          withOrigin(L,
-                     generate(L, IsSecret,
-                              Kustomization.nested(
-                                  Item, "a generator",
-                                  IsSecret ? Keys : Keys.rsplit(' ').first),
-                              Common),
-                     IsSecret ? "SecretGenerator" : "ConfigMapGenerator"));
+      goOnAfter(L.M, [&] {
+        Made.push_back(
+            withOrigin(L,
+                       generate(L, IsSecret,
+                                Kustomization.nested(
+                                    Item, "a generator",
+                                    IsSecret ? Keys : Keys.rsplit(' ').first),
+                                Common),
+                       IsSecret ? "SecretGenerator" : "ConfigMapGenerator"));
+      });
   Settings Globals =
       Kustomization.section("helmGlobals", "chartHome configHome");
   for (Node Item : Kustomization.list("helmCharts"))
-    addChart(L, Made, Kustomization.nested(Item, "a chart", ChartKeys), Globals,
-             L.Namespace);
+    goOnAfter(L.M, [&] {
+      addChart(L, Made, Kustomization.nested(Item, "a chart", ChartKeys),
+               Globals, L.Namespace);
+    });
   lowerGenerated(L, std::move(Made));
 }
 
@@ -142,11 +147,11 @@ void kustomize::lowerTransformerFields(Layer &L, const Settings &Kustomization,
   };
   if (auto Patches = Kustomization.strings("patchesStrategicMerge");
       !Patches.empty()) {
-    lowerStrategicPatches(L, Patches);
+    goOnAfter(L.M, [&] { lowerStrategicPatches(L, Patches); });
     noteTransformer(L, "PatchStrategicMergeTransformer");
   }
   for (Node Item : Kustomization.list("patches")) {
-    lowerPatch(L, Patch(Item));
+    goOnAfter(L.M, [&] { lowerPatch(L, Patch(Item)); });
     noteTransformer(L, "PatchTransformer");
   }
 
@@ -160,7 +165,7 @@ void kustomize::lowerTransformerFields(Layer &L, const Settings &Kustomization,
   };
   LowerEdits(/*Late=*/false);
   for (Node Item : Kustomization.list("patchesJson6902")) {
-    lowerJSONPatch(L, Patch(Item));
+    goOnAfter(L.M, [&] { lowerJSONPatch(L, Patch(Item)); });
     noteTransformer(L, "PatchJson6902Transformer");
   }
   LowerEdits(/*Late=*/true);

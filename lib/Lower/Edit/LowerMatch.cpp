@@ -14,6 +14,7 @@
 #include "tony/IR/NodeUtils.h"
 #include "tony/Lower/Eval.h"
 #include "tony/Lower/Expression.h"
+#include "tony/VM/Attempt.h"
 #include "tony/VM/DataOps.h"
 
 using namespace tony;
@@ -39,9 +40,11 @@ void EditBuilder::matchField(Node Key, Term Pattern, Operand Subject,
 
 void EditBuilder::matchObject(Term Pattern, Operand Subject, Operand Fail) {
   bool TestsKind = false;
+  Checkpoint Errors(M);
   for (Entry E : Pattern.N.entries()) {
     if (!E.isMerge()) {
-      matchField(E.Key, Pattern.with(E.Value), Subject, Fail);
+      Errors.run(
+          [&] { matchField(E.Key, Pattern.with(E.Value), Subject, Fail); });
       TestsKind = true;
     } else if (!E.Value.isString() ||
                isComputed(Pattern.with(E.Value), EvalTags::Run)) {
@@ -51,6 +54,7 @@ void EditBuilder::matchObject(Term Pattern, Operand Subject, Operand Fail) {
       matchValue(Spliced, E.Value.loc(), Subject, Fail);
     }
   }
+  Errors.pass();
   if (!TestsKind)
     emit(Opcode::MatchKind, Pattern.N.loc(),
          {Subject, Operand::immediate(size_t(Kind::Object)), Fail});

@@ -16,6 +16,7 @@
 #include "EditBuilder.h"
 #include "tony/IR/ValueLints.h"
 #include "tony/Lower/Eval.h"
+#include "tony/VM/Attempt.h"
 #include "tony/VM/DataOps.h"
 
 using namespace tony;
@@ -43,6 +44,7 @@ Operand EditBuilder::patchObject(Term Patch, Operand Old) {
     Object = emitValue(Opcode::SetFields, Loc, Object, Changes);
     Changes.clear();
   };
+  Checkpoint Errors(M);
   for (Entry E : Patch.N.entries()) {
     Term Value = Patch.with(E.Value);
     if (E.isMerge()) {
@@ -53,11 +55,11 @@ Operand EditBuilder::patchObject(Term Patch, Operand Old) {
       continue;
     }
     Operand Key = constant(E.Key);
-    Operand New = patchChild(Value, Object, Key);
-    Changes.append({Key, New});
+    Errors.run([&] { Changes.append({Key, patchChild(Value, Object, Key)}); });
     if (Changes.size() + 4 > OpFunction::MaxOperands)
       Flush();
   }
+  Errors.pass();
   Flush();
   return Object;
 }
@@ -65,12 +67,15 @@ Operand EditBuilder::patchObject(Term Patch, Operand Old) {
 Operand EditBuilder::patchArray(Term Patch, Operand Old) {
   SmallVector<Operand, 8> Elements;
   int64_t Position = 0;
-  for (Node Element : Patch.N.elements()) {
-    Operand New = patchChild(Patch.with(Element), Old,
-                             constant(Node::integer(Position++)));
-    if (!New.isConstant() || !F.constant(New).isAbsent())
-      Elements.push_back(New);
-  }
+  Checkpoint Errors(M);
+  for (Node Element : Patch.N.elements())
+    Errors.run([&] {
+      Operand New = patchChild(Patch.with(Element), Old,
+                               constant(Node::integer(Position++)));
+      if (!New.isConstant() || !F.constant(New).isAbsent())
+        Elements.push_back(New);
+    });
+  Errors.pass();
   return call(isPlainListOfMappings(Patch.N) ? "set.mappings" : "set.elements",
               Patch.N.loc(), {Old, emitList(*this, Patch.N.loc(), Elements)});
 }

@@ -215,11 +215,12 @@ Node EvalLowering::lower(Node N, bool Live) {
     return N;
 
   Node Code;
-  if (Options.Lazily)
+  // Code that does not compile stays pending, so in a check whatever needs it
+  // meets the same error again.
+  if (Options.Lazily ||
+      !Errors.run([&] { Code = compile(M, N, Chain, inputOf(N, Live)); }))
     Code = Node::integer((Live ? PendingLive : 0) |
                          (givesScalar(N, Chain) ? PendingScalar : 0));
-  else
-    Errors.run([&] { Code = compile(M, N, Chain, inputOf(N, Live)); });
   return N.set(M.Memory, Attachment::Code, Code);
 }
 
@@ -240,6 +241,6 @@ Node tony::markMergeEntries(Arena &A, Node Object) {
 Node tony::lowerEval(Machine &M, Node Tree, EvalOptions Options) {
   EvalLowering Lowering(M, Options);
   Tree = Lowering.lower(Tree, Options.Live);
-  Lowering.Errors.pass();
+  Lowering.Errors.passOrGoOn();
   return Tree;
 }

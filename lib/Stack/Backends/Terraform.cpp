@@ -218,11 +218,14 @@ static Node queryOutputs(const Call &C, Effect Needed) {
   Evaluation &Eval = C.evaluation();
   if (Eval.Code.Withholds == Withholding::OtherComponents)
     throw Withheld();
-  requireEffect(M, Needed, "'!" + C.Name + "'");
+  // A check goes as far as finding the target.
+  if (!M.Run.isCheck())
+    requireEffect(M, Needed, "'!" + C.Name + "'");
   Reference Wanted(M, C.Name, C.Text);
   CompiledQuery Pick = C.query(Wanted.QueryText);
   std::string Stack = Wanted.Stack ? *Wanted.Stack : Caller.text(Field::Stack);
   Instance &Target = Eval.plainInstance(findTarget(C, Wanted, Stack));
+  M.beforeEffect();
 
   Outputs Found = outputsOf(Eval, Target, /*FromProgram=*/Needed == ExecEffect);
   constexpr StringLiteral Unknown = "(computed)";

@@ -63,6 +63,9 @@ public:
   /// The value of \p Tree. \p AsManifest is for a tree that has components.
   Node merged(ImportTree &Tree, MergeRule Rule, bool AsManifest);
 
+  /// The files that the import \p Written names in the file \p From.
+  ArrayRef<std::string> findFiles(StringRef Written, StringRef From);
+
 private:
   struct Entry;
 
@@ -71,7 +74,6 @@ private:
   void loadEntry(ImportTree &Into, Node Written, Node OuterContext);
   Entry readEntry(Node Written, Node OuterContext);
   std::string renderPath(const Entry &E);
-  ArrayRef<std::string> findFiles(StringRef Written, StringRef From);
   std::vector<std::string> findFilesUnder(StringRef Folder, StringRef Written);
 
   Loader &Load;
