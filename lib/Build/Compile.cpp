@@ -4,6 +4,7 @@
 #include "Helm.h"
 #include "Includes.h"
 #include "tony/Build/CompiledBuild.h"
+#include "tony/Build/Keys.h"
 #include "tony/Build/Kustomize.h"
 #include "tony/IR/Lint.h"
 #include "tony/IR/NodeBuilder.h"
@@ -26,14 +27,14 @@
 using namespace tony;
 
 /// Applies \p Compile to each item of \p List, and reports all their errors.
+/// In a check, one that fails becomes null.
 static Node compileEach(Machine &M, Node List,
                         function_ref<Node(Node)> Compile) {
   Checkpoint Errors(M);
   Node Result = mapChildren(M.Memory, List.bare(), [&](Node Item, size_t) {
-    Errors.run([&] { Item = Compile(Item); });
-    return Item;
+    return Errors.run([&] { Item = Compile(Item); }) ? Item : Node::null();
   });
-  Errors.pass();
+  Errors.passOrGoOn();
   return Result;
 }
 
@@ -50,8 +51,7 @@ static Node optionalField(Node Object, StringRef Key) {
 
 //===--- Entries ----------------------------------------------------------===//
 
-/// Returns the keys that a source of the kind \p Kind may have.
-static SmallVector<StringRef> keysOfSource(StringRef Kind) {
+SmallVector<StringRef> tony::keysOfSource(StringRef Kind) {
   SmallVector<StringRef> Keys(std::begin(SourceKeys), std::end(SourceKeys));
   Keys.append({"if", "each", "env", "patches", "splitLists"});
   if (Kind == "build")
@@ -88,16 +88,19 @@ static Node lowerEdit(Machine &M, Node Written) {
   EditMode Mode = Match.has(Node::Data) ? EditMode::Verb : EditMode::Build;
   ObjectBuilder Body;
   LiftedFunctions Lifted;
-  Body.set("match", lowerPattern(M, Match, Mode, Lifted));
-  if (Patch.isAbsent()) {
-    Body.set("require", lowerRequirement(M, Written.lookup("require"), Lifted));
-    Body.set("message", Written.lookup("message"));
-  } else {
-    Body.set("patch", lowerPatch(M, Patch, Mode, Lifted));
-  }
+  Checkpoint Errors(M);
+  Errors.run([&] { Body.set("match", lowerPattern(M, Match, Mode, Lifted)); });
+  Errors.run([&] {
+    if (Patch.isAbsent()) {
+      Body.set("require",
+               lowerRequirement(M, Written.lookup("require"), Lifted));
+      Body.set("message", Written.lookup("message"));
+    } else {
+      Body.set("patch", lowerPatch(M, Patch, Mode, Lifted));
+    }
+  });
   Body.set("lifted", makeArray(M.Memory, Lifted));
-  if (!Patch.isAbsent()) {
-
+  if (Errors.passOrGoOn() && !Patch.isAbsent()) {
     if (M.Run.Optimize)
       Body.set("guards", findGuards(M.Memory, Body.find("match")->Value));
     if (M.Run.Explains)
@@ -142,8 +145,8 @@ static Node compileEditOrWait(Machine &M, Node Edit) {
 }
 
 static Node compilePatch(Machine &M, Node Written) {
-  warnOfUnknownKeys(M, Written, {"match", "patch", "file", "if", "each", "env"},
-                    "a patch entry", {{"target", "match"}, {"path", "file"}});
+  warnOfUnknownKeys(M, Written, PatchEntryKeys, "a patch entry",
+                    {{"target", "match"}, {"path", "file"}});
   Node Match = Written.lookup("match"), Patch = Written.lookup("patch"),
        File = Written.lookup("file");
   ObjectBuilder Body;
@@ -208,7 +211,9 @@ static Node compileEntry(Machine &M, Node Written, EntryKind Kind) {
         Patch = withField(M.Memory, Patch, Key, lowerLive(M, Names));
     return Patch;
   });
-  if (Condition.isAbsent() && valueOfRecord(Body).isAbsent())
+  if (M.Run.isCheck())
+    goOnAfter(M, [&] { replay(M, Body); });
+  else if (Condition.isAbsent() && valueOfRecord(Body).isAbsent())
     replay(M, Body);
   Entry.set("body", Body);
   return Entry.finish(M.Memory, Written.loc());
@@ -231,7 +236,7 @@ Node tony::compileRules(Machine &M, Node List) {
   requireKind(List, Kind::Array, "a list of rules");
   return compileEach(M, List, [&](Node Rule) {
     requireKind(Rule, Kind::Object, "a rule");
-    warnOfUnknownKeys(M, Rule, {"match", "require", "message"}, "a rule");
+    warnOfUnknownKeys(M, Rule, RuleKeys, "a rule");
     Node Require = Rule.lookup("require"), Message = Rule.lookup("message");
     if (Require.isAbsent())
       fail(Rule.loc(),
@@ -255,10 +260,7 @@ static Node compileOutput(Machine &M, Node Build) {
   Take(Build, "suffix", "suffix");
   if (Node Section = optionalField(Build, "output"); !Section.isAbsent()) {
     requireKind(Section, Kind::Object, "'output'");
-    warnOfUnknownKeys(
-        M, Section,
-        {"destDir", "suffix", "format", "k8s", "filenames", "comments"},
-        "'output'");
+    warnOfUnknownKeys(M, Section, OutputKeys, "'output'");
     for (StringRef Key : {"destDir", "suffix", "format", "filenames"})
       Take(Section, Key, Key);
     if (Node Comments = optionalField(Section, "comments");
@@ -341,10 +343,7 @@ CompiledBuild tony::compileBuild(Machine &M, const SourceFile &File,
   if (Build.isNull())
     Build = makeObject(M.Memory, {});
   requireKind(Build, Kind::Object, "'build'");
-  warnOfUnknownKeys(M, Build,
-                    {"env", "sources", "patches", "output", "destDir", "suffix",
-                     "verify", "lints"},
-                    "'build'");
+  warnOfUnknownKeys(M, Build, BuildKeys, "'build'");
 
   ObjectBuilder Parts;
   Checkpoint Errors(M);
@@ -363,8 +362,11 @@ CompiledBuild tony::compileBuild(Machine &M, const SourceFile &File,
   Add("output", [&] { return compileOutput(M, Build); });
   Add("verify", [&] { return compileRules(M, Build.lookup("verify")); });
   Add("lints", [&] { return compileLints(Build); });
-  Errors.pass();
-  return {Parts.finish(M.Memory)};
+  // Without these, nothing could be said of the documents.
+  if (!Parts.find("layers") || !Parts.find("patches"))
+    Errors.pass();
+  Errors.passOrGoOn();
+  return {Parts.finish(M.Memory, Document.loc())};
 }
 
 CompiledBuild tony::compileDocuments(Machine &M, ArrayRef<Node> Documents,

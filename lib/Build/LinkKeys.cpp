@@ -1,6 +1,6 @@
 //===- LinkKeys.cpp - The keys of a source, and those of `output:` --------===//
 
-#include "BuildSteps.h"
+#include "Gaps.h"
 #include "Helm.h"
 #include "Linker.h"
 #include "tony/IR/Locating.h"
@@ -28,7 +28,7 @@ void Linker::linkSource(Node Body, const EntryValues &Values) {
   if (Node Own = Body.lookup("patches"); !Own.isAbsent()) {
     std::vector<LinkedEdit> Patches;
     linkEntries(Own, {EntryKind::Patch, Values, &Patches});
-    Source.Steps = makePatchSteps(B.Context, std::move(Patches));
+    Source.Steps = makeStepsAroundGaps(B.Context, std::move(Patches));
   }
   if (Key != "docs") {
     Source.Place =

@@ -4,6 +4,7 @@
 #include "BuildFiles.h"
 #include "BuildSteps.h"
 #include "Checks.h"
+#include "Gaps.h"
 #include "Includes.h"
 #include "tony/IR/Lint.h"
 #include "tony/IR/Locating.h"
@@ -19,12 +20,17 @@
 
 using namespace tony;
 
-void Linker::tryPart(function_ref<void()> Part) {
-  if (DryRun) {
-    attempt(M, Restraint::NoEffects, Part);
-    return;
-  }
-  Errors.run([&] {
+/// Leaves out an entry that a check has failed to compile.
+void Linker::leaveOut() const {
+  if (!M.Run.isCheck())
+    fail("the program is damaged");
+  throw Handoff{Handoff::AfterError};
+}
+
+bool Linker::tryPart(function_ref<void()> Part) {
+  if (DryRun)
+    return attempt(M, Restraint::NoEffects, Part).isDone();
+  return Errors.run([&] {
     try {
       Part();
     } catch (Failure &Error) {
@@ -33,6 +39,12 @@ void Linker::tryPart(function_ref<void()> Part) {
       throw;
     }
   });
+}
+
+void Linker::tryEntry(Node Entry, const Listing &In,
+                      function_ref<void()> Part) {
+  if (!tryPart(Part) && M.Run.isCheck() && In.Patches)
+    In.Patches->push_back(standInFor(M, Entry, In.Values));
 }
 
 bool Linker::holds(CompiledEntry Entry, const Listing &In) {
@@ -78,6 +90,9 @@ LinkedEdit Linker::linkEdit(CompiledEdit Code, const EntryValues &Values) {
                        }));
     reach(Linked.PatchFiles.emplace_back(Code.Tree));
   }
+  if (Code.match().isAbsent() ||
+      (Code.patch().isAbsent() && Code.require().isAbsent()))
+    leaveOut();
   if (Node Names = Code.foreignNames(); !Names.isAbsent())
     for (Node Name : Names.elements())
       if (declares(Values.names(), Name.getString()))
@@ -126,6 +141,7 @@ void Linker::linkTurn(CompiledEntry Entry, Node Body, const Listing &Around) {
   const Listing &In =
       Binds ? Around.within(M, bindNames(M, Around.Values.names(), Names))
             : Around;
+  B.Context.noteScope(Entry.Tree.loc(), In.Values.names());
   if (Entry.decidesEachTurn() && !holds(Entry, In))
     return;
   reach(Body);
@@ -180,19 +196,21 @@ void Linker::linkEntries(Node List, const Listing &In) {
   if (List.isAbsent())
     return;
   if (List.hasCode())
-    return tryPart([&] {
+    return tryEntry(List, In, [&] {
       linkEntries(compileEntries(M, evaluateEntries(List, In), In.Kind), In);
     });
   count(List.size(), List.loc());
   for (Node Item : List.elements()) {
     if (isOverLimit())
       return;
-    tryPart([&] {
+    tryEntry(Item, In, [&] {
       if (Item.hasCode())
         return linkEntries(
             compileEntries(M, makeArray(M.Memory, evaluateEntries(Item, In)),
                            In.Kind),
             In);
+      if (Item.isNull())
+        leaveOut();
       CompiledEntry Next{Item};
       if (!Next.decidesEachTurn() && !holds(Next, In))
         return;
@@ -215,6 +233,7 @@ void Linker::linkEntries(Node List, const Listing &In) {
 
 LinkedBuild Linker::link() {
   std::vector<LinkedEdit> Patches;
+  B.Context.noteScope(B.Code.Tree.loc(), Linked.Environment);
   linkEntries(B.Code.sources(), {EntryKind::Source, Top, nullptr});
   linkEntries(B.Code.patches(), {EntryKind::Patch, Top, &Patches});
   if (!Linked.Use.Outer)
@@ -224,8 +243,8 @@ LinkedBuild Linker::link() {
     for (Node Rule : Rules.elements())
       tryPart([&] { Linked.Rules.push_back(linkEdit({Rule}, Top)); });
   }
-  Errors.pass();
-  Linked.Steps = makePatchSteps(B.Context, std::move(Patches));
+  Errors.passOrGoOn();
+  Linked.Steps = makeStepsAroundGaps(B.Context, std::move(Patches));
   if (!DryRun)
     Linked.Steps.push_back(makeEvaluationStep(
         B.Context.Threads, /*OffersDocuments=*/!B.Code.isPlain()));

@@ -32,7 +32,10 @@ private:
   };
 
   /// Links one \p Part, and goes on even if that fails.
-  void tryPart(function_ref<void()> Part);
+  bool tryPart(function_ref<void()> Part);
+  /// The same for the part that links \p Entry, which may be a whole list.
+  void tryEntry(Node Entry, const Listing &In, function_ref<void()> Part);
+  [[noreturn]] void leaveOut() const;
 
   void linkEntries(Node List, const Listing &In);
   Node evaluateEntries(Node Waiting, const Listing &In);

@@ -4,6 +4,7 @@
 #include "BuildSteps.h"
 #include "Checks.h"
 #include "EntryValues.h"
+#include "Gaps.h"
 #include "Helm.h"
 #include "InnerBuilds.h"
 #include "tony/Build/Kustomize.h"
@@ -84,6 +85,8 @@ static void enter(Machine &M, const LinkedBuild &Linked,
   bool HasNames = !Names.isObject() || !Names.empty();
   for (Document &D : Documents) {
     D.Environment = &Linked.Environment;
+    if (D.Value.has(Node::Waiting))
+      Linked.Of.Context.noteScope(D.Start, Linked.Environment);
     D.Source = D.Source.isAbsent() ? D.Value : D.Source;
     D.MayHoldMarkers &= HasNames && !D.Value.hasCode();
     if (M.Run.Explains)
@@ -124,6 +127,8 @@ void SourceReader::readFiles(const LinkedSource &Source,
   // A command that failed may have been meant to write these files.
   if (M.HasFailed && M.MissedCommand)
     return;
+  if (M.Run.isCheck() && isLeftToCommand(Linked, Source))
+    throw Handoff{Handoff::AfterError};
   if (!Excluded) {
     StringRef Given = B.Context.Output;
     Excluded.emplace(B, Given.empty()  ? StringRef(Linked.Output.Folder)
@@ -148,6 +153,7 @@ Node SourceReader::compileTemplate(Node Written) {
 void SourceReader::evaluateTemplates(const LinkedSource &Source,
                                      std::vector<Document> &Documents) {
   for (Document &D : Documents) {
+    B.Context.noteScope(D.Start, *Source.Names);
     D = {.Value = compileTemplate(D.Value),
          .Start = D.Start,
          .Environment = Source.Names,
@@ -249,7 +255,7 @@ std::vector<Document> SourceReader::readAll() {
     else
       Errors.run(Read);
   }
-  Errors.pass();
+  Errors.passOrGoOn();
   return Documents;
 }
 

@@ -42,6 +42,8 @@ static bool answersByStatus(Verb Job) {
 static int runJob(Session &S) {
   if (S.Opts.ListTags)
     return listTags(S);
+  if (S.Opts.Job == Verb::Check)
+    return runCheckJob(S);
   if (S.Opts.Job == Verb::View || answersByStatus(S.Opts.Job))
     return runTreeJob(S);
   return S.Opts.Job == Verb::Stack ? runStackJob(S) : runBuildJob(S);

@@ -70,6 +70,8 @@ void Explainer::printEvent(const Event &E, ArrayRef<Node> Keys,
   if (E.Kind == Event::Layer)
     What = (E.Label.empty() ? "file" : E.Label.str()) + " sets " +
            pathText(Keys.drop_back(std::min<size_t>(E.Above, Keys.size())));
+  if (!Depth)
+    Places.push_back(E.Written.tagRange());
   llvm::raw_string_ostream(Text).indent(2 + 2 * Depth)
       << M.Run.Sources.describe(E.Written.tagRange().Loc) << ": " << What
       << ": " << show(E.Written) << (Remark.empty() ? "" : "  (" + Remark + ")")
@@ -136,6 +138,10 @@ void Explainer::printReads(const Event &E, unsigned Depth) {
 
 /// Decides what the history at \p To may show, and returns that of \p Value.
 Node Explainer::hideSecrets(const Trail &To, Node Value) {
+  if (HidesAll) {
+    Hides = Hiding::Everything;
+    return hiddenValue();
+  }
   Secrecy Place = ShowSecrets ? Secrecy::none() : Secrecy();
   for (size_t I = 0; I != To.Keys.size(); ++I)
     Place = Place.at(To.Nodes[I]).under(To.Keys[I]);
@@ -218,7 +224,17 @@ void Explainer::explain(StringRef Heading, Cell &Root,
     To.Keys.push_back(At->Key);
     To.Nodes.push_back(Parent.Value);
   }
-  To.Nodes.push_back(force(M, *At));
+  Node Value;
+  Attempt Forcing = attempt(M, Restraint::None, [&] { Value = force(M, *At); });
+  if (M.Run.isCheck() && !Forcing.isDone()) {
+    To.Nodes.push_back(At->Value);
+    hideSecrets(To, At->Value);
+    Text += Heading.str() + ": " + pathText(To.Keys) +
+            (Forcing.Error ? " has an error\n" : " is known only in a run\n");
+    return printHistory(To, /*Depth=*/0);
+  }
+  Forcing.replay(M);
+  To.Nodes.push_back(Value);
   if (!To.Nodes.back().isAbsent())
     printValue(Heading, To, Finish(To.Nodes.back()));
 }

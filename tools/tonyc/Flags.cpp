@@ -288,6 +288,11 @@ void FlagSet::addVerbFlags(Verb Job) {
     text("if", "PATTERN", "keep only the nodes that match", Opts.Condition);
   if (Job == Verb::List)
     flag("paths", "list the paths instead of the nodes", Opts.ListPaths);
+  if (Job == Verb::Check) {
+    list("p profile", "NAME", "check builds with only these profiles",
+         Opts.Profiles);
+    addKustomizeFlags(*this);
+  }
   if (Job == Verb::Stack)
     addStackFlags(*this);
   addReviewFlags(*this, Job);

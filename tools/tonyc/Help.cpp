@@ -26,6 +26,8 @@ static constexpr VerbInfo Verbs[] = {
      "list the nodes that a path names"},
     {Verb::Stack, "stack", false, "[MANIFEST|FOLDER] [-- path=value …]",
      "resolve a layered stack"},
+    {Verb::Check, "check", false, "[PATH…]",
+     "find mistakes, with no command, request or output"},
 };
 
 ArrayRef<VerbInfo> tony::verbs() { return Verbs; }

@@ -68,6 +68,14 @@ struct BuildContext {
 
   KustomizeOptions Kustomize;
 
+  /// If set, is told which names the code sees in a build file, an entry or a
+  /// document, each of which is known by where it starts.
+  std::function<void(SourceLoc, const Scope &)> OnScope;
+  void noteScope(SourceLoc Start, const Scope &Names) const {
+    if (OnScope)
+      OnScope(Start, Names);
+  }
+
   FormatChoice choiceFor(StringRef Path) const {
     FormatChoice Choice =
         FormatChoice::forDocument(Path, InputFormat, DefaultFormat);
@@ -110,6 +118,10 @@ std::vector<std::string> profileNames(const Build &B);
 /// Reads each profile, patch file and source of \p B whose path is constant,
 /// and stores them in its code.
 void readAhead(Build &B);
+
+/// For a check, reads and compiles each file that exists and that an entry of
+/// \p B names by a constant path, whether or not its `if:` holds.
+void checkOptionalFiles(Build &B);
 
 /// Visits the folders, as paths under the root, that readAhead() looked in.
 void forEachStoredFolder(CompiledBuild Code,

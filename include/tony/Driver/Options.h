@@ -32,6 +32,8 @@ enum class Verb : uint8_t {
   Get,
   List,
   Stack,
+  Check,
+  Serve,
 };
 
 enum class EmitStage : uint8_t { Result, IR, Ops, Bytecode, Effects, TBC };

@@ -26,11 +26,16 @@ public:
   /// Whether the path is made of plain keys and indices.
   bool namesOneValue() const;
   /// For such a path, works out only that value under \p Root and explains it.
-  /// \p Finish gives the value as it would be printed.
+  /// \p Finish gives the value as it would be printed. A check tells the
+  /// history even of a value that it cannot work out.
   void explain(StringRef Heading, Cell &Root, function_ref<Node(Node)> Finish);
 
   /// Empty if no value had the path.
   std::string Text;
+  /// Where the steps of those values are written, in the order of the text.
+  std::vector<SourceRange> Places;
+  /// The values are wanted for a secret, so none of them is shown.
+  bool HidesAll = false;
 
 private:
   /// The keys that lead to a value, and the node before and after each of them.

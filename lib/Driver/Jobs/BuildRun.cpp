@@ -31,9 +31,8 @@ static Build &withGivenRules(Session &S, Build &B) {
   return B;
 }
 
-BuildRun::BuildRun(Session &S, Build &B)
-    : Layers(withGivenRules(S, B), S.Opts.Profiles, S.Opts.Settings), S(S),
-      B(B) {
+BuildRun::BuildRun(Session &S, Build &B, ArrayRef<std::string> Profiles)
+    : Layers(withGivenRules(S, B), Profiles, S.Opts.Settings), S(S), B(B) {
   S.adopt(B);
   S.Builds.KeepsComments |= B.Code.keepsComments();
 }
@@ -59,6 +58,8 @@ std::shared_ptr<Printer> BuildRun::render(Machine &M, ArrayRef<Node> Stacked) {
     Linked.Steps.push_back(makeRuleStep(Linked, Print->Plan.Naming));
   Linked.Steps.push_back(Print);
   runSteps(M, S.Threads, Linked.Steps, Documents);
+  if (OnFinished)
+    OnFinished(Documents);
   return Print;
 }
 

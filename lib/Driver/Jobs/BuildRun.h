@@ -13,7 +13,9 @@ namespace tony {
 class BuildRun {
 public:
   /// Reads the profiles, the values and the rules that the options add to \p B.
-  BuildRun(Session &S, Build &B);
+  BuildRun(Session &S, Build &B) : BuildRun(S, B, S.Opts.Profiles) {}
+  /// The same, with \p Profiles in place of those of the options.
+  BuildRun(Session &S, Build &B, ArrayRef<std::string> Profiles);
 
   /// Runs check-unsafe for \p Stacked, which are all the layers of an
   /// environment.
@@ -30,6 +32,8 @@ public:
   std::vector<Delivery> renderVariants();
 
   EnvironmentLayers Layers;
+  /// If set, is shown the finished documents of each rendering.
+  function_ref<void(ArrayRef<Document>)> OnFinished;
 
 private:
   Session &S;

@@ -23,6 +23,9 @@ int runDiffJob(Session &S);
 /// `stack`.
 int runStackJob(Session &S);
 
+/// `check`.
+int runCheckJob(Session &S);
+
 /// `-tags`.
 int listTags(Session &S);
 
