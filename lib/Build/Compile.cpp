@@ -15,7 +15,7 @@
 #include "tony/Lower/Edit.h"
 #include "tony/Lower/Eval.h"
 #include "tony/Lower/Expression.h"
-#include "tony/Lower/PatchIndex.h"
+#include "tony/Lower/Guards.h"
 #include "tony/VM/Attempt.h"
 #include "tony/VM/Bytecode.h"
 #include "tony/VM/Host.h"
@@ -102,7 +102,7 @@ static Node lowerEdit(Machine &M, Node Written) {
   Body.set("lifted", makeArray(M.Memory, Lifted));
   if (Errors.passOrGoOn() && !Patch.isAbsent()) {
     if (M.Run.Optimize)
-      Body.set("guards", findGuards(M.Memory, Body.find("match")->Value));
+      Body.set("guards", findGuards(M, Body.find("match")->Value));
     if (M.Run.Explains)
       Body.set("written", Patch);
     if (Node Names = lintForeignSyntax(M, Patch); !Names.empty())

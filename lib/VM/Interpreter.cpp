@@ -65,24 +65,70 @@ private:
   Node OldSubject;
 };
 
-Node Interpreter::callNative(Machine &M, const uint32_t *PC,
-                             const char *Frame) {
+static bool isPlainNumber(const Node &N) {
+  return N.isBareInt() || N.isBare(Kind::Float);
+}
+
+static double asFloat(const Node &N) {
+  return N.isBareInt() ? double(N.rawBits())
+                       : std::bit_cast<double>(N.rawBits());
+}
+
+/// Runs \p Native. A container that it gives may be one that the document has
+/// in another place too, unless it promises otherwise.
+LLVM_ATTRIBUTE_ALWAYS_INLINE static Node
+runNative(Machine &M, const NativeInfo &Native, ArrayRef<Node> Args) {
+  Node Result = Native.Run(M, Args);
+  if (LLVM_UNLIKELY(M.Drafting) && Result.isContainer() &&
+      !(Native.Traits & NativeInfo::Moves))
+    M.Drafting->release();
+  return Result;
+}
+
+/// Forces \p Args for a native that is not Lazy, and charges for them. A native
+/// takes time by the size of its arguments, so a loop around one must run out
+/// of steps sooner than a loop around an addition.
+static void prepareArguments(Machine &M, MutableArrayRef<Node> Args) {
+  uint64_t Steps = 0;
+  for (Node &Arg : Args) {
+    Arg = force(M, Arg);
+    if (Arg.isContainer() || Arg.isString())
+      Steps += Arg.size() >> (Arg.isString() ? 8 : 4);
+  }
+  M.chargeSteps(Steps);
+}
+
+/// Whether prepareArguments() would neither change \p N nor charge for it.
+static bool isSlight(Node N) {
+  return !N.has(Node::Boxed) &&
+         (N.kind() <= Kind::Float || (N.isString() && N.rawSize() < 256));
+}
+
+LLVM_ATTRIBUTE_ALWAYS_INLINE Node Interpreter::callNative(Machine &M,
+                                                          const uint32_t *PC,
+                                                          const char *Frame) {
+  // Most calls have one or two small arguments.
+  size_t Count = operandCount(PC) - 2;
+  if (Count - 1 > 1)
+    return callNativeSlowly(M, PC, Frame);
+  Node Args[] = {valueOf(PC, Frame, 2), valueOf(PC, Frame, 1 + Count)};
+  const NativeInfo &Native = M.Run.Natives.natives()[PC[InstructionHead + 1]];
+  if (!(Native.Traits & NativeInfo::Lazy) &&
+      !(isSlight(Args[0]) && isSlight(Args[1])))
+    prepareArguments(M, {Args, Count});
+  M.Site = PC;
+  return runNative(M, Native, {Args, Count});
+}
+
+Node Interpreter::callNativeSlowly(Machine &M, const uint32_t *PC,
+                                   const char *Frame) {
   const NativeInfo &Native = M.Run.Natives.natives()[PC[InstructionHead + 1]];
   SmallVector<Node, 8> Args;
   gather(PC, Frame, 2, Args);
-  if (!(Native.Traits & NativeInfo::Lazy)) {
-    // A native takes time by the size of its arguments, so a loop around one
-    // must run out of steps sooner than a loop around an addition.
-    uint64_t Steps = 0;
-    for (Node &Arg : Args) {
-      Arg = force(M, Arg);
-      if (Arg.isContainer() || Arg.isString())
-        Steps += Arg.size() >> (Arg.isString() ? 8 : 4);
-    }
-    M.chargeSteps(Steps);
-  }
+  if (!(Native.Traits & NativeInfo::Lazy))
+    prepareArguments(M, Args);
   M.Site = PC;
-  return Native.Run(M, Args);
+  return runNative(M, Native, Args);
 }
 
 Node Interpreter::invoke(Machine &M, const uint32_t *PC, const char *Frame) {
@@ -100,7 +146,7 @@ Node Interpreter::runOperator(Machine &M, const uint32_t *PC,
   Node Args[] = {valueOf(PC, Frame, 2), valueOf(PC, Frame, 3)};
   AtPlace Place(M, PC, Frame, 4);
   M.Edit.Subject = Args[0];
-  return Place.leave(Native.Run(M, ArrayRef<Node>(Args)));
+  return Place.leave(runNative(M, Native, Args));
 }
 
 Node Interpreter::settle(Machine &M, const uint32_t *PC, const char *Frame) {
@@ -121,12 +167,12 @@ static Node runSetFields(Machine &M, const uint32_t *PC, const char *Frame) {
   SmallVector<Entry, 8> Changes;
   for (size_t I = 2; I + 1 < operandCount(PC); I += 2)
     Changes.push_back({valueOf(PC, Frame, I), valueOf(PC, Frame, I + 1)});
-  return setFields(M.Memory, valueOf(PC, Frame, 1), Changes);
+  return setFields(M, valueOf(PC, Frame, 1), Changes);
 }
 
 static bool sameScalar(Machine &M, Node A, Node B) {
   if (A.isBare(Kind::String) && B.isBare(Kind::String))
-    return A.rawText() == B.rawText();
+    return sameText(A.rawText(), B.rawText());
   lintComparison(M.Warnings, A, B);
   return equalValues(A, B);
 }
@@ -162,6 +208,24 @@ static Node listToIterate(Machine &M, Node Value) {
 
 static bool areInts(const Node &A, const Node &B) {
   return LLVM_LIKELY(A.isBareInt()) && LLVM_LIKELY(B.isBareInt());
+}
+
+static bool areNumbers(const Node &A, const Node &B) {
+  return isPlainNumber(A) && isPlainNumber(B);
+}
+
+static Node runAdd(Machine &M, const Node &A, const Node &B) {
+  return A.isBare(Kind::String) && B.isBare(Kind::String)
+             ? builtins::joinStrings(M, A.rawText(), B.rawText())
+             : builtins::add(M, A, B);
+}
+
+static Node runField(Machine &M, const Node &Object, StringRef Key,
+                     FieldMode Mode) {
+  if (Object.isBare(Kind::Object))
+    if (size_t Position = Object.find(Key); Position != Node::NotFound)
+      return Object.entries()[Position].Value;
+  return builtins::field(M, Object, Key, Mode);
 }
 
 static bool areEqual(Machine &M, const Node &A, const Node &B) {
@@ -227,11 +291,14 @@ Node Interpreter::run(Machine &M, Node Function, ArrayRef<Node> Args) {
     M.chargeSteps(1);                                                          \
     ADVANCE(int32_t(OPERAND((N)-1)));                                          \
   } while (false)
-/// Sets A to B and C combined, by Quick if they are integers and else by Slow.
-#define ARITHMETIC(Quick, Slow)                                                \
+/// Sets the result to the other two operands combined: by Quick if they are
+/// integers, by Sign if they are other plain numbers, and else by Slow.
+#define ARITHMETIC(Quick, Sign, Slow)                                          \
   do {                                                                         \
     if (areInts(REG(1), REG(2)))                                               \
       REG(0) = Node::integer(Quick(REG(1).rawBits(), REG(2).rawBits()));       \
+    else if (areNumbers(REG(1), REG(2)))                                       \
+      REG(0) = Node::real(asFloat(REG(1)) Sign asFloat(REG(2)));               \
     else                                                                       \
       REG(0) = Slow(M, REG(1), REG(2));                                        \
     NEXT(3);                                                                   \
@@ -240,12 +307,15 @@ Node Interpreter::run(Machine &M, Node Function, ArrayRef<Node> Args) {
 #define ORDERED(N, Test)                                                       \
   (areInts(REG(N), REG((N) + 1))                                               \
        ? Test(REG(N).rawBits() <=> REG((N) + 1).rawBits())                     \
+   : areNumbers(REG(N), REG((N) + 1))                                          \
+       ? Test(asFloat(REG(N)) <=> asFloat(REG((N) + 1)))                       \
        : Test(compare(M, REG(N), REG((N) + 1))))
 
 Node Interpreter::execute(Machine &M, const uint32_t *PC, char *Frame) {
   using namespace builtins;
   static const void *const Handlers[] = {
 #define TONY_OPCODE(Name, Mnemonic, Roles, Operands, Meaning) &&Do##Name,
+#include "tony/IR/Draft.h"
 #include "tony/IR/Opcodes.def"
   };
 
@@ -306,11 +376,11 @@ Node Interpreter::execute(Machine &M, const uint32_t *PC, char *Frame) {
 
     //===--- Operators ----------------------------------------------------===//
   DoAdd:
-    ARITHMETIC(wrappingAdd, add);
+    ARITHMETIC(wrappingAdd, +, runAdd);
   DoSubtract:
-    ARITHMETIC(wrappingSub, subtract);
+    ARITHMETIC(wrappingSub, -, subtract);
   DoMultiply:
-    ARITHMETIC(wrappingMul, multiply);
+    ARITHMETIC(wrappingMul, *, multiply);
   DoRemainder:
     if (dividesQuickly(REG(1), REG(2))) {
       REG(0) = Node::integer(uint32_t(REG(1).rawBits()) %
@@ -319,11 +389,18 @@ Node Interpreter::execute(Machine &M, const uint32_t *PC, char *Frame) {
     }
     REG(0) = builtins::remainder(M, REG(1), REG(2));
     NEXT(3);
+  DoDivide:
+    if (LLVM_LIKELY(areNumbers(REG(1), REG(2)))) {
+      REG(0) = Node::real(asFloat(REG(1)) / asFloat(REG(2)));
+      NEXT(3);
+    }
+    REG(0) = divide(M, REG(1), REG(2));
+    NEXT(3);
   DoNot:
     REG(0) = Node::boolean(!isTrue(M, REG(1)));
     NEXT(2);
   DoField:
-    REG(0) = field(M, REG(1), REG(2).getString(), FieldMode(OPERAND(3)));
+    REG(0) = runField(M, REG(1), REG(2).getString(), FieldMode(OPERAND(3)));
     NEXT(4);
   DoIndex:
     REG(0) = subscript(M, REG(1), REG(2), OPERAND(3));

@@ -4,6 +4,7 @@
 #include "MutableMap.h"
 #include "tony/IR/NodeUtils.h"
 
+#include "tony/IR/ShortText.h"
 #include <cmath>
 
 using namespace tony;
@@ -13,11 +14,6 @@ Node builtins::viewSlowly(Machine &M, Node Value) {
   if (Value.is(Kind::MutableMap))
     return MutableMap::of(Value).snapshot(M);
   return orNull(shapeOf(M, Value)).bare();
-}
-
-Node builtins::outline(Machine &M, Node Value) {
-  return (Value.is(Kind::Cell) ? orNull(shapeOf(M, Cell::of(Value))) : Value)
-      .bare();
 }
 
 size_t builtins::sizeOf(Machine &M, Node Value) {
@@ -81,10 +77,6 @@ void builtins::failExpected(const Twine &What, Node Found) {
   fail("expected " + What + ", found " + describe(Found));
 }
 
-int64_t builtins::toInteger(Node N) {
-  return N.getBits(isInteger(N) ? N.kind() : Kind::Int);
-}
-
 double builtins::toNumber(Node N) {
   if (!isNumeric(N))
     failExpected("a number", N);
@@ -124,16 +116,10 @@ Node builtins::toKey(Machine &M, Node N) {
   return newString(M, std::to_string(toInteger(N)));
 }
 
-char *builtins::allocateText(Machine &M, size_t Size) {
-  M.checkStringSize(Size);
-  M.chargeSteps(Size / BytesPerStep);
-  return M.Memory.allocate<char>(Size);
-}
-
 Node builtins::newString(Machine &M, StringRef Text) {
-  M.checkStringSize(Text.size());
-  M.chargeSteps(Text.size() / BytesPerStep);
-  return Node::string(M.Memory.save(Text));
+  char *Copy = allocateText(M, Text.size());
+  copyText(Text, Copy);
+  return Node::string({Copy, Text.size()});
 }
 
 Node builtins::newObject(Machine &M, ObjectBuilder &Entries) {
