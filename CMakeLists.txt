@@ -41,7 +41,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/AddTony.cmake)
 
 # Each library may use only those before it.
-foreach(library IR Parse Emit Diff VM Lower Kubernetes Link Host Build Stack Driver)
+foreach(library IR Parse Emit Diff VM Lower Kubernetes Link Host Build Stack Driver LSP)
   add_subdirectory(lib/${library})
 endforeach()
 

@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(tonyc ${sources})
-target_link_libraries(tonyc PRIVATE TonyDriver)
+target_link_libraries(tonyc PRIVATE TonyLSP)
 tony_use_common_headers(tonyc)
 
 execute_process(COMMAND git --git-dir=${PROJECT_SOURCE_DIR}/.git rev-parse --short HEAD

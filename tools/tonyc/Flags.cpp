@@ -231,9 +231,13 @@ void FlagSet::addVerbFlags(Verb Job) {
     text("if", "PATTERN", "keep only the nodes that match", Opts.Condition);
   if (Job == Verb::List)
     flag("paths", "list the paths instead of the nodes", Opts.ListPaths);
-  if (Job == Verb::Check) {
+  if (Job == Verb::Serve)
+    flag("stdio", "use standard input and output; the default", [](bool) {});
+  if (IsOneOf({Verb::Check, Verb::Serve})) {
     list("p profile", "NAME", "check builds with only these profiles",
          Opts.Profiles);
+    flag("allow-missing", "let the templates of stacks print missing keys", Opts.StackJob.AllowMissing);
+    text("base-path", "DIR", "the base path of a project of stacks", Opts.BasePath);
     addKustomizeFlags(*this);
   }
   if (Job == Verb::Stack)

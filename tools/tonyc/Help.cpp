@@ -27,6 +27,8 @@ static constexpr VerbInfo Verbs[] = {
      "resolve a layered stack"},
     {Verb::Check, "check", false, "[PATH…]",
      "find mistakes, with no command, request or output"},
+    {Verb::Serve, "lsp", false, "",
+     "serve an editor, on standard input and output"},
 };
 
 ArrayRef<VerbInfo> tony::verbs() { return Verbs; }

@@ -3,6 +3,7 @@
 #include "Flags.h"
 #include "tony/Driver/Command.h"
 #include "tony/Host/SystemHost.h"
+#include "tony/LSP/Server.h"
 #include "tony/VM/Registry.h"
 
 #include "llvm/Support/ErrorHandling.h"
@@ -43,5 +44,7 @@ int main(int Count, char **Arguments) {
     return 0;
   Registry Entries;
   addStandardEntries(Entries);
+  if (Opts->Job == Verb::Serve)
+    return runLanguageServer({*Opts, *createSystemHost(), Entries});
   return executeCommand(*Opts, *createSystemHost(), Entries, exitAtOnce);
 }

@@ -83,6 +83,8 @@ public:
   /// The files and folders that were read.
   ArrayRef<std::string> pathsRead() const;
 
+  /// Whether a command or a request was left out.
+  bool neededEffect() const;
   /// Whether the target is a build that was checked with some profile.
   bool hasProfiles() const;
 

@@ -8,16 +8,14 @@
 #ifndef TONY_STACK_CHECK_H
 #define TONY_STACK_CHECK_H
 
-#include "tony/VM/Machine.h"
+#include "tony/Stack/Stack.h"
 
 namespace tony {
 
-class FileCache;
-
 class StackCheck {
 public:
-  /// Reads the project file of \p Folder.
-  StackCheck(Machine &M, FileCache &Files, StringRef Folder);
+  /// Reads the project file of the options' input, which is a folder.
+  StackCheck(Machine &M, FileCache &Files, StackOptions Options);
   ~StackCheck();
 
   /// Whether any file is a top-level manifest.

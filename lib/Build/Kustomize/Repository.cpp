@@ -11,6 +11,7 @@
 #include "tony/VM/Effects.h"
 #include "tony/VM/Values.h"
 
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -112,13 +113,15 @@ Location kustomize::fetchRepository(Loader &Files, Node Address) {
   });
   Checkout *Repository = Known == Files.Checkouts.end() ? nullptr : &*Known;
   if (!Repository) {
-
     Repository = &Files.Checkouts.emplace_back();
     Repository->URL = Parts.first;
     Repository->Ref = Ref.str();
+    // One that was not fetched must not be found by the next resource.
+    auto Forget = llvm::make_scope_exit([&] { Files.Checkouts.pop_back(); });
     locating(Address.loc(), [&] {
       fetch(Files.M, *Repository, WithSubmodules, TimeoutMillis);
     });
+    Forget.release();
   }
   return Files.locate(
       {Repository->Folder, Repository},

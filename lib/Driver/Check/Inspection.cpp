@@ -48,7 +48,7 @@ struct Inspection::Parts {
 };
 
 void Inspection::Parts::checkStacks(const Target &Subject) {
-  Stacks.emplace(S.Main, S.Files, Subject.Path);
+  Stacks.emplace(S.Main, S.Files, StackOptions{.Input = Subject.Path, .BasePath = Opts.BasePath, .AllowMissing = Opts.StackJob.AllowMissing});
   if (For == FindMistakes)
     Stacks->run(Subject.Focus);
 }
@@ -158,6 +158,8 @@ ArrayRef<Inspection::Run> Inspection::runs() const { return Own->Runs; }
 StackCheck *Inspection::stacks() {
   return Own->Stacks ? &*Own->Stacks : nullptr;
 }
+
+bool Inspection::neededEffect() const { return Own->S.Main.MissedCommand; }
 
 bool Inspection::hasProfiles() const {
   return !Own->Runs.empty() && !Own->Runs.back().Profile.empty();

@@ -29,7 +29,6 @@ struct Finding {
 
 /// What the check of one target gave.
 struct Verdict {
-  Target Of;
   std::vector<Finding> Findings;
   bool HasProfiles = false;
   /// The positions of the other targets whose files it read.
@@ -58,7 +57,7 @@ private:
   CheckContext Context;
   bool OnTerminal;
   std::vector<Finding> Findings;
-  size_t Checked = 0;
+  size_t Checked = 0, Partial = 0;
 };
 } // namespace
 
@@ -87,7 +86,8 @@ void CheckJob::checkTargets(ArrayRef<Target> Targets, StringRef Named) {
   std::vector<Verdict> Verdicts;
   for (const Target &Next : Targets) {
     Inspection Run(Context, Next);
-    Verdict &V = Verdicts.emplace_back(Verdict{Next, {}, Run.hasProfiles()});
+    Verdict &V = Verdicts.emplace_back(Verdict{{}, Run.hasProfiles()});
+    Partial += Run.neededEffect();
     // Atmos has other uses for a file of this name.
     if (Run.stacks() && !Run.stacks()->hasManifests() && Next.Path == Named)
       V.Findings.push_back(
@@ -186,6 +186,8 @@ int CheckJob::report() {
     Text += "checked " + countOf(Checked, "target") + ": " +
             countOf(Errors, "error") + ", " +
             countOf(Findings.size() - Errors, "warning") + "\n";
+  if (OnTerminal && Partial)
+    Text += "in " + countOf(Partial, "target") + ", what needs a command or a request was left unjudged\n";
   llvm::errs() << Text;
   return Errors != 0;
 }

@@ -32,7 +32,7 @@ ArrayRef<StringRef> tony::componentKeys() {
                                        "backend_type",
                                        "remote_state_backend",
                                        "remote_state_backend_type",
-                                       "providers",
+                                       "providers", "provider",
                                        "overrides",
                                        "hooks",
                                        "dependencies",

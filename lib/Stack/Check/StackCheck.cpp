@@ -14,8 +14,8 @@ using namespace tony;
 using namespace tony::stack;
 
 struct StackCheck::Parts {
-  Parts(Machine &M, FileCache &Files, StringRef Folder)
-      : M(M), Options{Folder.str()}, Manifests(M, Files, Options),
+  Parts(Machine &M, FileCache &Files, StackOptions Given)
+      : M(M), Options(std::move(Given)), Manifests(M, Files, Options),
         Eval(M, Manifests, Options) {}
 
   /// Loads the top-level manifests that are, or that import, a file at or under
@@ -35,12 +35,12 @@ struct StackCheck::Parts {
       Defined;
 };
 
-StackCheck::StackCheck(Machine &M, FileCache &Files, StringRef Folder) {
+StackCheck::StackCheck(Machine &M, FileCache &Files, StackOptions Options) {
   M.AddsSlots = false;
   // The project file may need a variable to say where the stacks are.
   llvm::SaveAndRestore<EffectSet> Allow(M.Run.LeftOut,
                                         M.Run.LeftOut & ~OSEnvEffect);
-  Own = std::make_unique<Parts>(M, Files, Folder);
+  Own = std::make_unique<Parts>(M, Files, std::move(Options));
 }
 
 StackCheck::~StackCheck() = default;

@@ -60,6 +60,11 @@ static Operand lowerStackFunction(FunctionBuilder &B,
 Node Place::compile(Node N) {
   Machine &M = Code.M;
   Deferred Function = Deferred::of(N);
+  // Atmos has the function, so to a check it is no mistake of the file's.
+  if (Function.Kind == Deferred::Unsupported && M.Run.isCheck()) {
+    warn(M.Warnings, N.tagRange(), "the function '!" + N.tag() + "' is not supported, so 'tonyc stack' cannot work out this value");
+    throw Handoff{Handoff::AfterError};
+  }
   if (Function.Kind == Deferred::Unsupported)
     fail(N.tagRange(), "the function '!" + N.tag() + "' is not supported");
 
