@@ -92,6 +92,9 @@ static Node lowerEdit(Machine &M, Node Written) {
   Errors.run([&] { Body.set("match", lowerPattern(M, Match, Mode, Lifted)); });
   Errors.run([&] {
     if (Patch.isAbsent()) {
+if (Node Schema = Written.lookup("schema"); !Schema.isAbsent())
+       Body.set("schema", lowerLive(M, Schema));
+     else
       Body.set("require",
                lowerRequirement(M, Written.lookup("require"), Lifted));
       Body.set("message", Written.lookup("message"));
@@ -238,9 +241,10 @@ Node tony::compileRules(Machine &M, Node List) {
     requireKind(Rule, Kind::Object, "a rule");
     warnOfUnknownKeys(M, Rule, RuleKeys, "a rule");
     Node Require = Rule.lookup("require"), Message = Rule.lookup("message");
-    if (Require.isAbsent())
+    if (Require.isAbsent() == Rule.lookup("schema").isAbsent())
       fail(Rule.loc(),
-           "a rule needs 'require', the pattern that a document must match");
+           "a rule needs 'require', the pattern that a document must match, or "
+           "else 'schema', the file of a schema");
     if (!Message.isAbsent())
       requireKind(Message, Kind::String, "'message'");
     return compileEditOrWait(
@@ -362,6 +366,9 @@ CompiledBuild tony::compileBuild(Machine &M, const SourceFile &File,
   Add("output", [&] { return compileOutput(M, Build); });
   Add("verify", [&] { return compileRules(M, Build.lookup("verify")); });
   Add("lints", [&] { return compileLints(Build); });
+  for (StringRef Key : {"envSchema", "schemas"})
+    if (Node Paths = optionalField(Build, Key); !Paths.isAbsent())
+      Add(Key, [&] { return lowerLive(M, Paths); });
   // Without these, nothing could be said of the documents.
   if (!Parts.find("layers") || !Parts.find("patches"))
     Errors.pass();
@@ -400,6 +407,9 @@ void CompiledBuild::setLayers(Arena &A, ArrayRef<Node> Layers) {
 }
 
 void CompiledBuild::addRules(Arena &A, Node Rules) {
+  Rules = mapChildren(A, Rules, [&](Node Rule, size_t) {
+    return withField(A, Rule, "given", Node::boolean(true));
+  });
   Tree = withField(A, Tree, "verify",
                    rules().isAbsent()
                        ? Rules
@@ -407,10 +417,12 @@ void CompiledBuild::addRules(Arena &A, Node Rules) {
 }
 
 StoredFiles StoredFiles::make(Arena &A, Node Profiles, Node Patches,
-                              Node Folders, Node Sources, Node Builds) {
+                              Node Folders, Node Sources, Node Builds,
+                              Node Schemas) {
   return {makeObject(A, {{Node::string("profiles"), Profiles},
                          {Node::string("patches"), Patches},
                          {Node::string("folders"), Folders},
                          {Node::string("sources"), Sources},
-                         {Node::string("builds"), Builds}})};
+                         {Node::string("builds"), Builds},
+                         {Node::string("schemas"), Schemas}})};
 }

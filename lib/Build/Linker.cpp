@@ -91,7 +91,7 @@ LinkedEdit Linker::linkEdit(CompiledEdit Code, const EntryValues &Values) {
     reach(Linked.PatchFiles.emplace_back(Code.Tree));
   }
   if (Code.match().isAbsent() ||
-      (Code.patch().isAbsent() && Code.require().isAbsent()))
+      (Code.patch().isAbsent() && Code.require().isAbsent() && Code.Tree.lookup("schema").isAbsent()))
     leaveOut();
   if (Node Names = Code.foreignNames(); !Names.isAbsent())
     for (Node Name : Names.elements())
@@ -234,6 +234,7 @@ void Linker::linkEntries(Node List, const Listing &In) {
 LinkedBuild Linker::link() {
   std::vector<LinkedEdit> Patches;
   B.Context.noteScope(B.Code.Tree.loc(), Linked.Environment);
+  linkEnvironmentSchema();
   linkEntries(B.Code.sources(), {EntryKind::Source, Top, nullptr});
   linkEntries(B.Code.patches(), {EntryKind::Patch, Top, &Patches});
   if (!Linked.Use.Outer)
@@ -243,6 +244,10 @@ LinkedBuild Linker::link() {
     for (Node Rule : Rules.elements())
       tryPart([&] { Linked.Rules.push_back(linkEdit({Rule}, Top)); });
   }
+  linkRuleSchemas();
+  // A check goes on without a rule whose schema does not compile.
+  llvm::erase_if(Linked.Rules, [](const LinkedEdit &Rule) { return Rule.Action.isAbsent(); });
+  linkObjectSchemas();
   Errors.passOrGoOn();
   Linked.Steps = makeStepsAroundGaps(B.Context, std::move(Patches));
   if (!DryRun)

@@ -3,14 +3,13 @@
 #include "Messages.h"
 #include "tony/Emit/Writer.h"
 #include "tony/Parse/Reader.h"
-#include "tony/Parse/Spelling.h"
+
+#include "llvm/Support/ConvertUTF.h"
 
 using namespace tony;
 using namespace tony::lsp;
 
 Node Encoder::read(StringRef Text) {
-  if (findBadUTF8(Text) != Text.end())
-    return Node::absent();
   return tryReadJSONValue(Memory, Text, Limits());
 }
 
@@ -37,7 +36,9 @@ Node Encoder::object(ArrayRef<std::pair<StringRef, Node>> Members) {
 Node Encoder::text(StringRef Text) {
   std::string Valid;
   while (!Text.empty()) {
-    size_t Good = findBadUTF8(Text) - Text.data();
+    const llvm::UTF8 *Bad = Text.bytes_begin();
+    llvm::isLegalUTF8String(&Bad, Text.bytes_end());
+    size_t Good = Bad - Text.bytes_begin();
     Valid += Text.take_front(Good);
     Valid += Good == Text.size() ? "" : "\xef\xbf\xbd";
     Text = Text.substr(Good + 1);

@@ -99,8 +99,7 @@ void Checkpoint::add(const Failure &Error) {
 bool Checkpoint::goOn() {
   if (!M.Run.isCheck())
     stop();
-  // A broken rule takes nothing away from the steps that follow.
-  M.Gaps += IsIncomplete || Errors->Cause != Failure::BrokenRule;
+  ++M.Gaps;
   if (Errors)
     llvm::append_range(M.Warnings, Errors->all());
   return false;

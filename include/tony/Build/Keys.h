@@ -13,12 +13,12 @@ namespace tony {
 
 inline constexpr StringRef BuildKeys[] = {"env",    "sources", "patches",
                                           "output", "destDir", "suffix",
-                                          "verify", "lints"};
+                                          "verify", "lints", "envSchema", "schemas"};
 inline constexpr StringRef OutputKeys[] = {"destDir", "suffix",    "format",
                                            "k8s",     "filenames", "comments"};
 inline constexpr StringRef PatchEntryKeys[] = {"match", "patch", "file",
                                                "if",    "each",  "env"};
-inline constexpr StringRef RuleKeys[] = {"match", "require", "message"};
+inline constexpr StringRef RuleKeys[] = {"match", "require", "schema", "message"};
 
 /// Returns the keys that a source of the kind \p Kind may have.
 SmallVector<StringRef> keysOfSource(StringRef Kind);
