@@ -25,7 +25,7 @@ config.environment.update(PATH=path, TZ="UTC", PYTHONDONTWRITEBYTECODE="1",
 
 for feature, program in [("tofu", "tofu"), ("seaweedfs", "weed"), ("helm", "helm"),
                          ("kustomize", "kustomize"), ("moto", "moto_server"), ("aws", "aws"),
-                         ("kube-apiserver", "kube-apiserver")]:
+                         ("kube-apiserver", "kube-apiserver"), ("neovim", "nvim")]:
     if shutil.which(program, path=path):
         config.available_features.add(feature)
 if config.tony_sanitize:
@@ -39,6 +39,8 @@ config.substitutions += [
     ("%build", shlex.quote(config.tony_build)),
     # A sanitizer reserves far more address space than it uses.
     ("%limit-memory", "true" if config.tony_sanitize else "ulimit -v 4194304"),
+    ("%neovim", "env STEPS=%s XDG_CACHE_HOME=%t.cache XDG_STATE_HOME=%t.cache nvim --headless -n "
+                "-i NONE -u %S/../../editors/neovim/tonyc.lua -S %S/Inputs/drive.lua < /dev/null"),
     ("%with-http", f"{python} {inputs}/with_http.py"),
     ("%with-redis", f"{python} {inputs}/with_redis.py"),
     ("%with-state-server", f"{python} {inputs}/with_state_server.py"),

@@ -92,11 +92,11 @@ static Node lowerEdit(Machine &M, Node Written) {
   Errors.run([&] { Body.set("match", lowerPattern(M, Match, Mode, Lifted)); });
   Errors.run([&] {
     if (Patch.isAbsent()) {
-if (Node Schema = Written.lookup("schema"); !Schema.isAbsent())
-       Body.set("schema", lowerLive(M, Schema));
-     else
-      Body.set("require",
-               lowerRequirement(M, Written.lookup("require"), Lifted));
+      if (Node Schema = Written.lookup("schema"); !Schema.isAbsent())
+        Body.set("schema", lowerLive(M, Schema));
+      else
+        Body.set("require",
+                 lowerRequirement(M, Written.lookup("require"), Lifted));
       Body.set("message", Written.lookup("message"));
     } else {
       Body.set("patch", lowerPatch(M, Patch, Mode, Lifted));

@@ -91,7 +91,8 @@ LinkedEdit Linker::linkEdit(CompiledEdit Code, const EntryValues &Values) {
     reach(Linked.PatchFiles.emplace_back(Code.Tree));
   }
   if (Code.match().isAbsent() ||
-      (Code.patch().isAbsent() && Code.require().isAbsent() && Code.Tree.lookup("schema").isAbsent()))
+      (Code.patch().isAbsent() && Code.require().isAbsent() &&
+       Code.Tree.lookup("schema").isAbsent()))
     leaveOut();
   if (Node Names = Code.foreignNames(); !Names.isAbsent())
     for (Node Name : Names.elements())
@@ -246,7 +247,8 @@ LinkedBuild Linker::link() {
   }
   linkRuleSchemas();
   // A check goes on without a rule whose schema does not compile.
-  llvm::erase_if(Linked.Rules, [](const LinkedEdit &Rule) { return Rule.Action.isAbsent(); });
+  llvm::erase_if(Linked.Rules,
+                 [](const LinkedEdit &Rule) { return Rule.Action.isAbsent(); });
   linkObjectSchemas();
   Errors.passOrGoOn();
   Linked.Steps = makeStepsAroundGaps(B.Context, std::move(Patches));

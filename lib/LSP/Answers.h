@@ -14,8 +14,9 @@ namespace tony::lsp {
 /// Returns Markdown, or "" if there is nothing to say.
 std::string hover(Workspace &Files, const OpenFile &File, size_t Offset);
 std::vector<Location> findDefinition(Workspace &Files, const OpenFile &File,
-                           size_t Offset);
-std::vector<CompletionItem> complete(Workspace &Files, const OpenFile &File, size_t Offset);
+                                     size_t Offset);
+std::vector<CompletionItem> complete(Workspace &Files, const OpenFile &File,
+                                     size_t Offset);
 
 } // namespace tony::lsp
 

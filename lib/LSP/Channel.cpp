@@ -13,7 +13,7 @@ using namespace tony::lsp;
 
 bool Channel::fill() {
   char Bytes[1 << 16];
-  ssize_t Count = llvm::sys::RetryAfterSignal(-1, ::read, STDIN_FILENO, Bytes,
+  ssize_t Count = llvm::sys::RetryAfterSignal(-1, ::read, STDIN_FILENO, &Bytes,
                                               sizeof(Bytes));
   Unread.append(Bytes, std::max<ssize_t>(Count, 0));
   return Count > 0;
@@ -68,7 +68,8 @@ std::optional<std::string> Channel::receive() {
 }
 
 void Channel::send(StringRef Body) {
-  std::string Head = "Content-Length: " + std::to_string(Body.size()) + "\r\n\r\n";
+  std::string Head =
+      "Content-Length: " + std::to_string(Body.size()) + "\r\n\r\n";
   // If the editor has gone, the input is about to end too.
   llvm::consumeError(writeStandardOutput({Head, Body}));
 }

@@ -27,7 +27,8 @@ public:
 
 private:
   /// Offers \p Label in place of the \p Typed bytes before the cursor.
-  void offer(StringRef Label, CompletionItem::Form Kind, size_t Typed, StringRef Help = "");
+  void offer(StringRef Label, CompletionItem::Form Kind, size_t Typed,
+             StringRef Help = "");
   void offerTags(const Cursor &At, StringRef Chain);
   void offerNames(Question &Q, ArrayRef<StringRef> Path, size_t Typed);
   void offerInCode(Question &Q, const Code &Here);
@@ -47,7 +48,8 @@ void Completer::offer(StringRef Label, CompletionItem::Form Kind, size_t Typed,
                       StringRef Help) {
   if (!Offered.insert((Twine(int(Kind)) + Label).str()).second)
     return;
-  Items.push_back({Label.str(), Kind, rangeOf(Buffer, Offset - Typed, Offset), Help.str()});
+  Items.push_back(
+      {Label.str(), Kind, rangeOf(Buffer, Offset - Typed, Offset), Help.str()});
 }
 
 /// \p Chain is what has been typed of the tag, after its `!`.
@@ -141,7 +143,7 @@ void Completer::offerKeys(Question &Q, size_t Typed) {
   if (At.Kind == Role::BuildFile) {
     Known = keysInBuild(Path, Map);
   } else if (At.Kind == Role::PatchFile && Path.size() == 1) {
-    llvm::append_range(Known, PatchEntryKeys);
+    Known.assign(std::begin(PatchEntryKeys), std::end(PatchEntryKeys));
   } else if (At.Kind == Role::Kustomization && Path.empty()) {
     kustomizationKeys().split(Known, ' ');
   } else if (At.Kind == Role::Profile) {
@@ -187,7 +189,7 @@ std::vector<CompletionItem> Completer::complete() {
   return std::move(Items);
 }
 
-std::vector<CompletionItem> lsp::complete(Workspace &Files, const OpenFile &File,
-                          size_t Offset) {
+std::vector<CompletionItem> lsp::complete(Workspace &Files,
+                                          const OpenFile &File, size_t Offset) {
   return Completer(Files, File, Offset).complete();
 }

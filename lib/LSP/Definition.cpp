@@ -167,8 +167,8 @@ std::vector<Location> DefinitionFinder::find() {
   return std::move(Found);
 }
 
-std::vector<Location> lsp::findDefinition(Workspace &Files, const OpenFile &File,
-                                size_t Offset) {
+std::vector<Location> lsp::findDefinition(Workspace &Files,
+                                          const OpenFile &File, size_t Offset) {
   Question Q(Files, File, Offset, Cursor::Reading);
   return DefinitionFinder(Q).find();
 }

@@ -22,7 +22,9 @@ std::string Encoder::reply(Node Id, StringRef Key, Node Value) {
 }
 
 std::string Encoder::notice(StringRef Method, Node Params) {
-  return write(object({{"jsonrpc", text("2.0")}, {"method", text(Method)}, {"params", Params}}));
+  return write(object({{"jsonrpc", text("2.0")},
+                       {"method", text(Method)},
+                       {"params", Params}}));
 }
 
 Node Encoder::object(ArrayRef<std::pair<StringRef, Node>> Members) {
@@ -52,7 +54,8 @@ Node Encoder::markdown(StringRef Text) {
 
 Node Encoder::encode(Range Span) {
   auto At = [&](Position Place) {
-    return object({{"line", Node::integer(Place.Line)}, {"character", Node::integer(Place.Character)}});
+    return object({{"line", Node::integer(Place.Line)},
+                   {"character", Node::integer(Place.Character)}});
   };
   return object({{"start", At(Span.Start)}, {"end", At(Span.End)}});
 }
@@ -62,7 +65,8 @@ Node Encoder::encode(const Location &Place) {
 }
 
 Node Encoder::encode(const std::pair<Location, std::string> &Note) {
-  return object({{"location", encode(Note.first)}, {"message", text(Note.second)}});
+  return object(
+      {{"location", encode(Note.first)}, {"message", text(Note.second)}});
 }
 
 Node Encoder::encode(const Report &Item) {
@@ -72,15 +76,18 @@ Node Encoder::encode(const Report &Item) {
                  {"code", Item.Code.empty() ? Node::absent() : text(Item.Code)},
                  {"source", text("tonyc")},
                  {"message", text(Item.Message)},
-                 {"relatedInformation", Item.Notes.empty() ? Node::absent() : list(Item.Notes)}});
+                 {"relatedInformation",
+                  Item.Notes.empty() ? Node::absent() : list(Item.Notes)}});
 }
 
 Node Encoder::encode(const CompletionItem &Item) {
   Node Label = text(Item.Label);
-  return object({{"label", Label},
-                 {"kind", Node::integer(Item.Kind)},
-                 {"textEdit", object({{"range", encode(Item.Span)}, {"newText", Label}})},
-                 {"documentation", Item.Help.empty() ? Node::absent() : markdown(Item.Help)}});
+  return object(
+      {{"label", Label},
+       {"kind", Node::integer(Item.Kind)},
+       {"textEdit", object({{"range", encode(Item.Span)}, {"newText", Label}})},
+       {"documentation",
+        Item.Help.empty() ? Node::absent() : markdown(Item.Help)}});
 }
 
 Node lsp::memberOf(Node Parent, StringRef Key, Kind Wanted) {

@@ -66,7 +66,8 @@ static Position positionOf(size_t Line, StringRef Before) {
 Range lsp::rangeOf(StringRef Text, size_t Begin, size_t End) {
   auto At = [&](size_t Offset) {
     StringRef Before = Text.take_front(Offset);
-    return positionOf(Before.count('\n'), Before.substr(Before.rfind('\n') + 1));
+    return positionOf(Before.count('\n'),
+                      Before.substr(Before.rfind('\n') + 1));
   };
   return {At(Begin), At(End)};
 }

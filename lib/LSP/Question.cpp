@@ -4,6 +4,7 @@
 #include "tony/Diff/Secrecy.h"
 #include "tony/IR/NodeUtils.h"
 #include "tony/Link/Explainer.h"
+#include "tony/Link/FileCache.h"
 #include "tony/Lower/Eval.h"
 #include "tony/Stack/Check.h"
 #include "tony/VM/Attempt.h"
@@ -102,10 +103,10 @@ bool Question::isLive() {
   SmallVector<StringRef, 8> Keys = At.keys();
   if (At.Kind == Role::BuildFile)
     return At.isLive(Keys.size() > 1 && Keys[1] != "env");
+  // Finding the viewpoints of a source tells whether it is a template.
   if (At.Kind == Role::Source)
-    viewpoints();
-  return At.isLive(At.Kind == Role::PatchFile ||
-                   (At.Kind == Role::Source && IsTemplate));
+    return !viewpoints().empty() && At.isLive(IsTemplate);
+  return At.isLive(At.Kind == Role::PatchFile);
 }
 
 const Scope &lsp::scopeWith(const Scope &Names, StringRef Name) {

@@ -37,7 +37,8 @@ private:
   void takeNotice(StringRef Method, Node Params);
   Node initialize(Node Params, Encoder &Make);
   void publish();
-  /// Tells the editor of \p Why: as the reply to \p Id, or in its log if that is Absent.
+  /// Tells the editor of \p Why: as the reply to \p Id, or in its log if that
+  /// is Absent.
   void report(const Refusal &Why, Node Id);
 
   Channel Editor;
@@ -68,27 +69,36 @@ static std::optional<Refusal> guarded(function_ref<void()> Work) {
 void Server::report(const Refusal &Why, Node Id) {
   constexpr int Error = 1;
   Encoder Make;
-  Editor.send(Id.isAbsent()
-    ? Make.notice("window/logMessage", Make.object({{"type", Node::integer(Error)}, {"message", Make.text(Why.Message)}}))
-    : Make.reply(Id, "error", Make.object({{"code", Node::integer(Why.Code)}, {"message", Make.text(Why.Message)}})));
+  Editor.send(
+      Id.isAbsent()
+          ? Make.notice("window/logMessage",
+                        Make.object({{"type", Node::integer(Error)},
+                                     {"message", Make.text(Why.Message)}}))
+          : Make.reply(Id, "error",
+                       Make.object({{"code", Node::integer(Why.Code)},
+                                    {"message", Make.text(Why.Message)}})));
 }
 
 void Server::publish() {
   if (std::optional<Refusal> Why = guarded([&] {
         for (const auto &[URI, Items] : Files.refresh()) {
           Encoder Make;
-          Editor.send(Make.notice("textDocument/publishDiagnostics",
-              Make.object({{"uri", Make.text(URI)}, {"diagnostics", Make.list(Items)}})));
+          Editor.send(
+              Make.notice("textDocument/publishDiagnostics",
+                          Make.object({{"uri", Make.text(URI)},
+                                       {"diagnostics", Make.list(Items)}})));
         }
       }))
     report(*Why, Node::absent());
 }
 
 Node Server::initialize(Node Params, Encoder &Make) {
-  Node Root = Params.lookup("rootUri"), Folders = Params.lookup("workspaceFolders");
+  Node Root = Params.lookup("rootUri"),
+       Folders = Params.lookup("workspaceFolders");
   if (!Root.isString() && Folders.isArray() && !Folders.empty())
     Root = Folders.elements()[0].lookup("uri");
-  if (std::optional<std::string> Path = pathOfURI(Root.isString() ? Root.getString() : ""))
+  if (std::optional<std::string> Path =
+          pathOfURI(Root.isString() ? Root.getString() : ""))
     Files.setRoot(*Path);
   State = Running;
   // A change of kind 2 sends only the part that was edited.
@@ -129,7 +139,8 @@ Node Server::answer(StringRef Method, Node Params, Encoder &Make) {
   if (Topic == "completion")
     return Make.list(complete(Files, *File, Offset));
   std::string Text = hover(Files, *File, Offset);
-  return Text.empty() ? Node::null() : Make.object({{"contents", Make.markdown(Text)}});
+  return Text.empty() ? Node::null()
+                      : Make.object({{"contents", Make.markdown(Text)}});
 }
 
 void Server::takeNotice(StringRef Method, Node Params) {
@@ -140,7 +151,8 @@ void Server::takeNotice(StringRef Method, Node Params) {
   if (Method == "textDocument/didOpen") {
     Files.open(stringIn(File, "uri"), stringIn(File, "text"));
   } else if (Method == "textDocument/didChange") {
-    for (Node Change : memberOf(Params, "contentChanges", Kind::Array).elements()) {
+    for (Node Change :
+         memberOf(Params, "contentChanges", Kind::Array).elements()) {
       std::optional<Range> Old;
       if (Node Given = Change.lookup("range"); Given.isObject())
         Old = Range{positionIn(Given, "start"), positionIn(Given, "end")};
@@ -162,12 +174,15 @@ void Server::handle(StringRef Text) {
   Node Id = Message.lookup("id"), Method = Message.lookup("method"),
        Params = Message.lookup("params");
   if (!Id.isAbsent() && !Id.isString() && !Id.isInt() && !Id.isNull())
-    return report({InvalidRequest, "'id' must be a string or an integer"}, Node::null());
+    return report({InvalidRequest, "'id' must be a string or an integer"},
+                  Node::null());
   // The server asks nothing, so a reply can be ignored.
-  if (!Message.lookup("result").isAbsent() || !Message.lookup("error").isAbsent())
+  if (!Message.lookup("result").isAbsent() ||
+      !Message.lookup("error").isAbsent())
     return;
   if (!Method.isString())
-    return report({InvalidRequest, "a message needs a 'method'"}, Id.isAbsent() ? Node::null() : Id);
+    return report({InvalidRequest, "a message needs a 'method'"},
+                  Id.isAbsent() ? Node::null() : Id);
 
   // Edits that come together are checked together. Anything else sees them
   // checked.
@@ -177,7 +192,8 @@ void Server::handle(StringRef Text) {
         if (Id.isAbsent())
           takeNotice(Method.getString(), Params);
         else
-          Editor.send(Make.reply(Id, "result", answer(Method.getString(), Params, Make)));
+          Editor.send(Make.reply(Id, "result",
+                                 answer(Method.getString(), Params, Make)));
       }))
     report(*Why, Id);
 }

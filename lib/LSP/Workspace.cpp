@@ -52,7 +52,8 @@ void Workspace::open(StringRef URI, StringRef Text) {
                                    : Real});
 }
 
-void Workspace::change(StringRef URI, std::optional<Range> Old, StringRef Text) {
+void Workspace::change(StringRef URI, std::optional<Range> Old,
+                       StringRef Text) {
   OpenFile *File = find(URI);
   if (!File)
     return;
@@ -90,7 +91,8 @@ std::string Workspace::uriOf(StringRef Path) {
   return uriOfPath(Real);
 }
 
-std::optional<Location> Workspace::locate(const SourceManager &Sources, SourceRange Range) {
+std::optional<Location> Workspace::locate(const SourceManager &Sources,
+                                          SourceRange Range) {
   const SourceFile *File = Sources.fileOf(Range.Loc);
   if (!File || World.status(File->Name).Kind != FileKind::File)
     return std::nullopt;
@@ -102,7 +104,8 @@ std::optional<Location> Workspace::locate(const SourceManager &Sources, SourceRa
 void Workspace::addDiagnostic(const Diagnostic &D, const SourceManager &Sources,
                               const OpenFile &File, Result &Into) {
   std::optional<Location> Place = locate(Sources, D.Range);
-  Report Item{{}, D.Level, D.Message, D.Guess ? lints()[size_t(*D.Guess)].Name : ""};
+  Report Item{
+      {}, D.Level, D.Message, D.Guess ? lints()[size_t(*D.Guess)].Name : ""};
   if (!Place && D.Range.Loc)
     Item.Message = Sources.describe(D.Range.Loc) + ": " + D.Message;
   for (const Diagnostic::Note &Note : D.Notes)
@@ -161,9 +164,10 @@ void Workspace::findOwnerOf(OpenFile &File) {
 static void addNewReports(std::vector<Report> &All, ArrayRef<Report> More) {
   size_t Earlier = All.size();
   for (const Report &Next : More)
-    if (llvm::none_of(ArrayRef<Report>(All).take_front(Earlier), [&](const Report &Old) {
-          return Old.Span == Next.Span && Old.Message == Next.Message;
-        }))
+    if (llvm::none_of(
+            ArrayRef<Report>(All).take_front(Earlier), [&](const Report &Old) {
+              return Old.Span == Next.Span && Old.Message == Next.Message;
+            }))
       All.push_back(Next);
 }
 

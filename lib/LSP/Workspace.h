@@ -46,13 +46,13 @@ public:
   /// Returns null if \p URI is not open.
   OpenFile *find(StringRef URI);
 
-  /// Checks what has changed since the last call. Returns the diagnostics of each
-  /// file that was edited, or for which they have changed.
+  /// Checks what has changed since the last call. Returns the diagnostics of
+  /// each file that was edited, or for which they have changed.
   ReportsByURI refresh();
 
   /// Returns the Location of \p Range, unless that lies in no real file.
   std::optional<Location> locate(const SourceManager &Sources,
-                                     SourceRange Range);
+                                 SourceRange Range);
   /// The URI of the file that a run calls \p Path.
   std::string uriOf(StringRef Path);
 

@@ -204,6 +204,10 @@ void FlagSet::addVerbFlags(Verb Job) {
          Opts.Each);
     text("variants", "FILE", "run for each named layer in FILE",
          Opts.VariantsFile);
+    text("root", "DIR", "where the sources of a .tbc file are now", Opts.Root);
+  }
+  if (IsOneOf(
+          {Verb::None, Verb::Build, Verb::Eval, Verb::Check, Verb::Serve})) {
     option("verify", "FILE",
            "check the documents against the rules in FILE; may repeat",
            [this](StringRef File) {
@@ -214,7 +218,6 @@ void FlagSet::addVerbFlags(Verb Job) {
     list("schema", "PATH",
          "check Kubernetes objects against the schemas in PATH; may repeat",
          Opts.Schemas);
-    text("root", "DIR", "where the sources of a .tbc file are now", Opts.Root);
   }
   if (IsOneOf({Verb::None, Verb::Build, Verb::Eval, Verb::Stack}))
     text("explain", "PATH", "say where the value at PATH came from",
@@ -239,8 +242,10 @@ void FlagSet::addVerbFlags(Verb Job) {
   if (IsOneOf({Verb::Check, Verb::Serve})) {
     list("p profile", "NAME", "check builds with only these profiles",
          Opts.Profiles);
-    flag("allow-missing", "let the templates of stacks print missing keys", Opts.StackJob.AllowMissing);
-    text("base-path", "DIR", "the base path of a project of stacks", Opts.BasePath);
+    flag("allow-missing", "let the templates of stacks print missing keys",
+         Opts.StackJob.AllowMissing);
+    text("base-path", "DIR", "the base path of a project of stacks",
+         Opts.BasePath);
     addKustomizeFlags(*this);
   }
   if (Job == Verb::Stack)

@@ -11,14 +11,15 @@
 
 namespace tony {
 
-inline constexpr StringRef BuildKeys[] = {"env",    "sources", "patches",
-                                          "output", "destDir", "suffix",
-                                          "verify", "lints", "envSchema", "schemas"};
+inline constexpr StringRef BuildKeys[] = {
+    "env",    "sources", "patches", "output",    "destDir",
+    "suffix", "verify",  "lints",   "envSchema", "schemas"};
 inline constexpr StringRef OutputKeys[] = {"destDir", "suffix",    "format",
                                            "k8s",     "filenames", "comments"};
 inline constexpr StringRef PatchEntryKeys[] = {"match", "patch", "file",
                                                "if",    "each",  "env"};
-inline constexpr StringRef RuleKeys[] = {"match", "require", "schema", "message"};
+inline constexpr StringRef RuleKeys[] = {"match", "require", "schema",
+                                         "message"};
 
 /// Returns the keys that a source of the kind \p Kind may have.
 SmallVector<StringRef> keysOfSource(StringRef Kind);

@@ -48,7 +48,10 @@ struct Inspection::Parts {
 };
 
 void Inspection::Parts::checkStacks(const Target &Subject) {
-  Stacks.emplace(S.Main, S.Files, StackOptions{.Input = Subject.Path, .BasePath = Opts.BasePath, .AllowMissing = Opts.StackJob.AllowMissing});
+  Stacks.emplace(S.Main, S.Files,
+                 StackOptions{.Input = Subject.Path,
+                              .BasePath = Opts.BasePath,
+                              .AllowMissing = Opts.StackJob.AllowMissing});
   if (For == FindMistakes)
     Stacks->run(Subject.Focus);
 }

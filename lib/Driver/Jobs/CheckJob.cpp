@@ -187,7 +187,8 @@ int CheckJob::report() {
             countOf(Errors, "error") + ", " +
             countOf(Findings.size() - Errors, "warning") + "\n";
   if (OnTerminal && Partial)
-    Text += "in " + countOf(Partial, "target") + ", what needs a command or a request was left unjudged\n";
+    Text += "in " + countOf(Partial, "target") +
+            ", what needs a command or a request was left unjudged\n";
   llvm::errs() << Text;
   return Errors != 0;
 }

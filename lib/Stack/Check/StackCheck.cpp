@@ -3,6 +3,7 @@
 #include "Check/FileChecks.h"
 #include "Eval/Partial.h"
 #include "Eval/Result.h"
+#include "Jobs/Validation.h"
 #include "Load/Include.h"
 #include "tony/Stack/Check.h"
 #include "tony/VM/Attempt.h"
@@ -15,8 +16,8 @@ using namespace tony::stack;
 
 struct StackCheck::Parts {
   Parts(Machine &M, FileCache &Files, StackOptions Given)
-      : M(M), Options(std::move(Given)), Manifests(M, Files, Options),
-        Eval(M, Manifests, Options) {}
+      : M(M), Files(Files), Options(std::move(Given)),
+        Manifests(M, Files, Options), Eval(M, Manifests, Options) {}
 
   /// Loads the top-level manifests that are, or that import, a file at or under
   /// \p Focus. Returns those that have no error.
@@ -27,12 +28,15 @@ struct StackCheck::Parts {
   }
 
   Machine &M;
+  FileCache &Files;
   StackOptions Options;
   Catalog Manifests;
   Evaluation Eval;
   /// The first component with each stack, type and name.
   std::map<std::tuple<std::string, StringRef, StringRef>, const Component *>
       Defined;
+  /// The components that are neither abstract nor disabled.
+  std::vector<Instance *> Active;
 };
 
 StackCheck::StackCheck(Machine &M, FileCache &Files, StackOptions Options) {
@@ -99,6 +103,8 @@ void StackCheck::Parts::checkComponent(const Component &C) {
         throw Failure(*Dispute);
   });
   bool IsIdle = Own.isDisabled();
+  if (!IsIdle)
+    Active.push_back(&Own);
   outputOf(M, {}, [&](Field F) {
     return IsIdle
                ? partialValue(Eval, Own.field(F), Withholding::OtherComponents,
@@ -132,6 +138,7 @@ void StackCheck::run(StringRef Given) {
     File->forEachComponent(std::nullopt, [&](const Component &C) {
       goOnAfter(M, [&] { Own->checkComponent(C); });
     });
+  validateInstances(Own->Eval, Own->Files, Own->Active);
 }
 
 //===--- For an editor ----------------------------------------------------===//

@@ -62,7 +62,9 @@ Node Place::compile(Node N) {
   Deferred Function = Deferred::of(N);
   // Atmos has the function, so to a check it is no mistake of the file's.
   if (Function.Kind == Deferred::Unsupported && M.Run.isCheck()) {
-    warn(M.Warnings, N.tagRange(), "the function '!" + N.tag() + "' is not supported, so 'tonyc stack' cannot work out this value");
+    warn(M.Warnings, N.tagRange(),
+         "the function '!" + N.tag() +
+             "' is not supported, so 'tonyc stack' cannot work out this value");
     throw Handoff{Handoff::AfterError};
   }
   if (Function.Kind == Deferred::Unsupported)

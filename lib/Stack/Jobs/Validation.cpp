@@ -124,3 +124,11 @@ void stack::validateComponents(Selection &Selected, FileCache &Files) {
   });
   Checks.errors().pass();
 }
+
+void stack::validateInstances(Evaluation &Eval, FileCache &Files,
+                              ArrayRef<Instance *> Instances) {
+  Validator Checks(Eval, Files);
+  for (Instance *Next : Instances)
+    Checks.errors().run([&] { Checks.validate(*Next); });
+  Checks.errors().passOrGoOn();
+}
