@@ -43,8 +43,11 @@ bool Linker::tryPart(function_ref<void()> Part) {
 
 void Linker::tryEntry(Node Entry, const Listing &In,
                       function_ref<void()> Part) {
-  if (!tryPart(Part) && M.Run.isCheck() && In.Patches)
+  if (tryPart(Part) || !M.Run.isCheck())
+    return;
+  if (In.Patches)
     In.Patches->push_back(standInFor(M, Entry, In.Values));
+  Linked.HasUnreadCode |= !In.Patches || In.Patches->back().Match.isAbsent();
 }
 
 bool Linker::holds(CompiledEntry Entry, const Listing &In) {
@@ -250,7 +253,9 @@ LinkedBuild Linker::link() {
   llvm::erase_if(Linked.Rules,
                  [](const LinkedEdit &Rule) { return Rule.Action.isAbsent(); });
   linkObjectSchemas();
+  Linked.HasUnreadCode |= M.Gaps != 0;
   Errors.passOrGoOn();
+  Linked.GapsWhenLinked = M.Gaps;
   Linked.Steps = makeStepsAroundGaps(B.Context, std::move(Patches));
   if (!DryRun)
     Linked.Steps.push_back(makeEvaluationStep(

@@ -313,6 +313,10 @@ std::optional<Code> Cursor::code() const {
   }
   if (Has("script"))
     return withWord({Vocabulary::Expression, Text}, Here);
+  // A `.[` that is not closed is text, unless it is still being typed.
+  if (size_t Open = Text.take_front(InString).rfind(".[");
+      Open != StringRef::npos && !Text.substr(Open).contains(']') && Text.contains(Blank))
+    return withWord({Vocabulary::Expression, Text.substr(Open + 2)}, Here);
   return std::nullopt;
 }
 

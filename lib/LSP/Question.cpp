@@ -118,18 +118,26 @@ const Scope &lsp::scopeWith(const Scope &Names, StringRef Name) {
 
 //===--- Finished documents -----------------------------------------------===//
 
-/// Visits the keys of each outermost value under \p N that was set at \p Loc.
-static void findLandings(Node N, SourceLoc Loc, SmallVectorImpl<Node> &Keys,
+/// Visits the keys of each value under \p N that was set at \p Loc, and returns
+/// whether there is any. A scalar such as a kustomization's `namespace` is a step
+/// of the whole document too, so of a scalar only the innermost count.
+static bool findLandings(Node N, SourceLoc Loc, SmallVectorImpl<Node> &Keys,
                          function_ref<void()> Visit) {
   checkStack();
-  if (llvm::any_of(historyOf(N),
-                   [&](const Event &E) { return E.Written.loc() == Loc; }))
-    return Visit();
-  for (size_t I = 0; N.isContainer() && I != N.size(); ++I) {
+  bool IsHere = false, IsCollection = false, IsBelow = false;
+  for (const Event &E : historyOf(N))
+    if (E.Written.loc() == Loc) {
+      IsHere = true;
+      IsCollection |= E.Written.isContainer() || E.Written.hasCode();
+    }
+  for (size_t I = 0; !IsCollection && N.isContainer() && I != N.size(); ++I) {
     Keys.push_back(keyAt(N, I));
-    findLandings(childAt(N, I), Loc, Keys, Visit);
+    IsBelow |= findLandings(childAt(N, I), Loc, Keys, Visit);
     Keys.pop_back();
   }
+  if (IsHere && !IsBelow)
+    Visit();
+  return IsHere || IsBelow;
 }
 
 void Question::forEachLanding(

@@ -95,6 +95,8 @@ struct LinkedBuild {
   OutputSettings Output;
   /// A condition has left out some file, whose code may read any name.
   bool HasUnreadCode = false;
+  /// The machine's count of gaps. If it grows, a source may be unread as well.
+  size_t GapsWhenLinked = 0;
   /// If documents are checked as Kubernetes objects, the OpenAPI documents and
   /// the definitions that were given for that.
   std::optional<std::vector<Node>> ObjectSchemas;

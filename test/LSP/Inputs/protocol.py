@@ -76,7 +76,7 @@ def malformed_messages(server: Server) -> None:
 
     # A wrong length costs only its own message.
     for length in (3, 5000):
-        server.write(b'noise\r\n\r\nContent-Length: %d\r\n\r\n{"id": 1}' % length)
+        server.write(b'noise\r\n\r\nContent-Length: %d\r\n\r\n{"id": 1' % length)
         assert server.ask("nothing")["error"]["code"] == -32700
         assert server.reply()["error"]["code"] == -32601
 
