@@ -89,11 +89,11 @@ std::vector<const Manifest *> StackCheck::Parts::load(StringRef Focus) {
 }
 
 void StackCheck::Parts::checkComponent(const Component &C) {
-  if (C.isAbstract()) {
-    C.Owner.basesOf(M, C);
-    return;
-  }
+  // Making the instance finds its bases, which is all that an abstract one
+  // needs.
   Instance &Own = Eval.plainInstance(C);
+  if (C.isAbstract())
+    return;
   goOnAfter(M, [&] {
     auto [First, IsNew] =
         Defined.try_emplace({Own.text(Field::Stack), C.Type, C.Name}, &C);

@@ -91,7 +91,7 @@ def positions(server: Server) -> None:
     assert [item["range"] for item in server.found_in(uri)] == [span(1, 33, 34)]
     server.change(uri, {"range": span(1, 27, 29), "text": "a"})
     assert [item["range"] for item in server.found_in(uri)] == [span(1, 32, 33)]
-    server.change(uri, {"range": span(1, 32, 33), "text": "1"})
+    server.change(uri, {"range": span(1, 32, 33), "text": "1 + 1"})
     assert server.found_in(uri) == []
     server.change(uri, {"range": span(99, 5, 0), "text": "["})
     assert len(server.found_in(uri)) == 1
