@@ -18,10 +18,10 @@ using namespace tony::lsp;
 bool Cursor::tryRead(StringRef Text) {
   Diagnostics Ignored;
   ReadOptions Options;
-  Reader Files(Sources, Memory, Ignored, Options);
   Documents.clear();
+  Reader Files(Sources.emplace(), Memory.emplace(), Ignored, Options);
   try {
-    File = &Files.open(Path.str(), Memory.savePadded(Text));
+    File = &Files.open(Path.str(), Memory->savePadded(Text));
     Files.read(*File, FormatChoice::forProgram(Path), Documents);
   } catch (const Failure &) {
     return false;
@@ -56,11 +56,10 @@ bool Cursor::readWithClosers(StringRef Start, StringRef Rest) {
     StringRef Closers = StringRef(Open).take_front(Count);
     for (char Quote : {'"', '\''})
       for (size_t I = std::min(Count, MostInString) + 1;
-           Line.contains(Quote) && I--;)
+           Line.count(Quote) % 2 && I--;)
         if (tryRead((Start + Closers.take_front(I) + Twine(Quote) +
                      Closers.substr(I) + Rest)
-                        .str()) &&
-            Line.count(Quote) % 2)
+                        .str()))
           return true;
     if (tryRead((Start + Closers + Rest).str()))
       return true;
@@ -171,7 +170,10 @@ void Cursor::findRole(const std::optional<Target> &Owner) {
   if (isKustomizationName(Path))
     Kind = Role::Kustomization;
   else if (Owner && Owner->Kind == Target::Stacks)
-    Kind = Role::Manifest;
+    Kind = path::filename(Path).ltrim('.') == "atmos.yaml" ||
+                   formatOfPath(Path) == Format::JSON
+               ? Role::Resource
+               : Role::Manifest;
   else if (isBuildFile(Root) || (Owner && Owner->Path == Path))
     Kind = Role::BuildFile;
   else if (Owner && isKustomizationName(Owner->Path))
@@ -315,7 +317,8 @@ std::optional<Code> Cursor::code() const {
     return withWord({Vocabulary::Expression, Text}, Here);
   // A `.[` that is not closed is text, unless it is still being typed.
   if (size_t Open = Text.take_front(InString).rfind(".[");
-      Open != StringRef::npos && !Text.substr(Open).contains(']') && Text.contains(Blank))
+      Open != StringRef::npos && !Text.substr(Open).contains(']') &&
+      Text.contains(Blank))
     return withWord({Vocabulary::Expression, Text.substr(Open + 2)}, Here);
   return std::nullopt;
 }

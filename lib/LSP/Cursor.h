@@ -22,7 +22,7 @@ enum class Role : uint8_t {
   Profile,
   Source,
   Kustomization,
-  /// A file that a kustomization reads, in which no tag or marker is live.
+  /// A file in which no marker is live, such as a resource of a kustomization.
   Resource,
   Manifest,
 };
@@ -101,8 +101,9 @@ private:
 
   const Registry &Tags;
   StringRef Path;
-  Arena Memory;
-  SourceManager Sources;
+  /// These hold only the text that was tried last.
+  std::optional<Arena> Memory;
+  std::optional<SourceManager> Sources;
   const SourceFile *File = nullptr;
   SmallVector<Node> Documents;
   /// If the cursor is on a string, the place in its value.

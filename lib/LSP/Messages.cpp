@@ -69,7 +69,7 @@ Node Encoder::encode(const std::pair<Location, std::string> &Note) {
       {{"location", encode(Note.first)}, {"message", text(Note.second)}});
 }
 
-Node Encoder::encode(const Report &Item) {
+Node Encoder::encode(const Problem &Item) {
   // The protocol numbers errors, warnings and information from 1.
   return object({{"range", encode(Item.Span)},
                  {"severity", Node::integer(int(Item.Level) + 1)},

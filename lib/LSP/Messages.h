@@ -40,7 +40,7 @@ private:
   Node encode(Range Span);
   Node encode(const Location &Place);
   Node encode(const std::pair<Location, std::string> &Note);
-  Node encode(const Report &Item);
+  Node encode(const Problem &Item);
   Node encode(const CompletionItem &Item);
 
   Arena Memory;

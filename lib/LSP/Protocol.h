@@ -28,14 +28,14 @@ struct Location {
 };
 
 /// A diagnostic that has outlived its run.
-struct Report {
+struct Problem {
   Range Span;
   Severity Level;
   std::string Message;
   /// The name of its lint, or "".
   StringRef Code;
   std::vector<std::pair<Location, std::string>> Notes;
-  bool operator==(const Report &) const = default;
+  bool operator==(const Problem &) const = default;
 };
 
 struct CompletionItem {

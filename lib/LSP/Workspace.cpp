@@ -104,7 +104,7 @@ std::optional<Location> Workspace::locate(const SourceManager &Sources,
 void Workspace::addDiagnostic(const Diagnostic &D, const SourceManager &Sources,
                               const OpenFile &File, Result &Into) {
   std::optional<Location> Place = locate(Sources, D.Range);
-  Report Item{
+  Problem Item{
       {}, D.Level, D.Message, D.Guess ? lints()[size_t(*D.Guess)].Name : ""};
   if (!Place && D.Range.Loc)
     Item.Message = Sources.describe(D.Range.Loc) + ": " + D.Message;
@@ -151,7 +151,14 @@ void Workspace::preferUserOfOwner(OpenFile &File) {
 void Workspace::findOwnerOf(OpenFile &File) {
   bool Searches = std::exchange(File.NeedsSearch, false) && HasRoot;
   std::optional<Target> Found = findOwner(Context, File.Path, [&] {
-    return Searches ? findTargets(World, ".") : std::vector<Target>();
+    std::vector<Target> Others;
+    for (const Result &Known : Results)
+      if (Known.Of.Kind != Target::Fragment &&
+          holdsPath(World, Known.Read, File.Real))
+        Others.push_back(Known.Of);
+    if (Searches)
+      llvm::append_range(Others, findTargets(World, "."));
+    return Others;
   });
   // An owner that is being edited may fail to read the file for a while.
   if (Found)
@@ -161,17 +168,18 @@ void Workspace::findOwnerOf(OpenFile &File) {
 }
 
 /// Two targets that share a file find the same mistakes in it.
-static void addNewReports(std::vector<Report> &All, ArrayRef<Report> More) {
+static void addNewProblems(std::vector<Problem> &All, ArrayRef<Problem> More) {
   size_t Earlier = All.size();
-  for (const Report &Next : More)
-    if (llvm::none_of(
-            ArrayRef<Report>(All).take_front(Earlier), [&](const Report &Old) {
-              return Old.Span == Next.Span && Old.Message == Next.Message;
-            }))
+  for (const Problem &Next : More)
+    if (llvm::none_of(ArrayRef<Problem>(All).take_front(Earlier),
+                      [&](const Problem &Old) {
+                        return Old.Span == Next.Span &&
+                               Old.Message == Next.Message;
+                      }))
       All.push_back(Next);
 }
 
-ReportsByURI Workspace::refresh() {
+ProblemsByURI Workspace::refresh() {
   if (!std::exchange(HasChanged, false))
     return {};
   for (auto &Open : Files) {
@@ -193,10 +201,10 @@ ReportsByURI Workspace::refresh() {
   Results.remove_if(
       [](Result &R) { return !std::exchange(R.IsWanted, false); });
 
-  ReportsByURI Now, Updates;
+  ProblemsByURI Now, Updates;
   for (const Result &R : Results)
     for (const auto &[URI, Items] : R.Found)
-      addNewReports(Now[URI], Items);
+      addNewProblems(Now[URI], Items);
   for (const std::string &URI : std::exchange(Edited, {}))
     Updates[URI];
   for (const auto &Shown : Published)

@@ -26,7 +26,7 @@ struct OpenFile {
   Target alone() const { return {Target::Fragment, Path}; }
 };
 
-using ReportsByURI = std::map<std::string, std::vector<Report>>;
+using ProblemsByURI = std::map<std::string, std::vector<Problem>>;
 
 class Workspace {
 public:
@@ -48,7 +48,7 @@ public:
 
   /// Checks what has changed since the last call. Returns the diagnostics of
   /// each file that was edited, or for which they have changed.
-  ReportsByURI refresh();
+  ProblemsByURI refresh();
 
   /// Returns the Location of \p Range, unless that lies in no real file.
   std::optional<Location> locate(const SourceManager &Sources,
@@ -64,7 +64,7 @@ private:
   struct Result {
     Target Of;
     std::vector<std::string> Read;
-    ReportsByURI Found;
+    ProblemsByURI Found;
     bool HasErrors = false, HasProfiles = false;
     /// An open file has needed it in this refresh.
     bool IsWanted = false;
@@ -84,7 +84,7 @@ private:
   std::map<std::string, OpenFile, std::less<>> Files;
   std::list<Result> Results;
   /// What the editor is showing.
-  ReportsByURI Published;
+  ProblemsByURI Published;
   /// The URIs of the files that have been edited since then.
   std::set<std::string> Edited;
   bool HasChanged = false;

@@ -23,7 +23,8 @@ struct Target {
   enum Form : uint8_t {
     /// Path is a build file or a kustomization.
     Build,
-    /// Path is a folder from which a project of stacks is found.
+    /// Path is a folder from which a project of stacks is found, or a manifest
+    /// that is in no project.
     Stacks,
     /// Path is a file of documents.
     Documents,
@@ -82,6 +83,8 @@ public:
   const SourceFile *findSource(StringRef Real) const;
   /// The files and folders that were read.
   ArrayRef<std::string> pathsRead() const;
+  /// The same, less those that only an entry under a false `if:` names.
+  ArrayRef<std::string> pathsRun() const;
 
   /// Whether a command or a request was left out.
   bool neededEffect() const;

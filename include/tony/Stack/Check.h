@@ -14,7 +14,8 @@ namespace tony {
 
 class StackCheck {
 public:
-  /// Reads the project file of the options' input, which is a folder.
+  /// Reads the project file of the options' input, which is a folder or one
+  /// manifest.
   StackCheck(Machine &M, FileCache &Files, StackOptions Options);
   ~StackCheck();
 

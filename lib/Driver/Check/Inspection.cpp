@@ -45,6 +45,7 @@ struct Inspection::Parts {
 
   std::mutex ReadLock;
   std::vector<std::string> Read;
+  size_t ReadByRuns = SIZE_MAX;
 };
 
 void Inspection::Parts::checkStacks(const Target &Subject) {
@@ -78,7 +79,7 @@ void Inspection::Parts::render(ArrayRef<std::string> Profiles, StringRef Name) {
     BuildRun Rendering(S, Copy, Profiles);
     if (For == Explain)
       Rendering.OnFinished = Keep;
-    Rendering.render(M, Rendering.Layers.complete());
+    Rendering.render(M, Rendering.Layers.complete())->takeDelivery();
   });
   M.Gaps = GapsBefore;
   S.Builds.OnScope = nullptr;
@@ -127,6 +128,7 @@ void Inspection::Parts::checkBuild(const Target &Subject) {
     for (const std::string &File : Files)
       render(File, path::stem(File));
   }
+  ReadByRuns = Read.size();
   checkOptionalFiles(B);
 }
 
@@ -177,3 +179,7 @@ const SourceFile *Inspection::findSource(StringRef Real) const {
 }
 
 ArrayRef<std::string> Inspection::pathsRead() const { return Own->Read; }
+
+ArrayRef<std::string> Inspection::pathsRun() const {
+  return pathsRead().take_front(Own->ReadByRuns);
+}

@@ -7,18 +7,20 @@
 
 using namespace tony;
 
-/// Whether a line of the file at \p Path starts with the key \p Key. This goes
-/// by the text, because the file may be one that does not read.
-static bool showsKey(Host &World, StringRef Path, StringRef Key) {
+/// Returns the text of \p Path, or "". The tests here go by the text, because
+/// the file may be one that does not read.
+static std::string textAt(Host &World, StringRef Path) {
   Arena Memory;
   llvm::Expected<PaddedText> Bytes =
       World.readFile(Path, Memory, Limits().InputBytes);
-  if (!Bytes) {
-    llvm::consumeError(Bytes.takeError());
-    return false;
-  }
+  std::string Text = Bytes ? Bytes->str().str() : "";
+  llvm::consumeError(Bytes.takeError());
+  return Text;
+}
+
+/// Whether a line of \p Text starts with the key \p Key.
+static bool showsKey(StringRef Text, StringRef Key) {
   // In JSON, and in Tony's brackets, a top-level key may be indented.
-  StringRef Text = Bytes->str();
   Text.consume_front("\xef\xbb\xbf");
   bool IsBracketed = startsWith(Text.ltrim(), "{");
   for (; !Text.empty(); Text = Text.split('\n').second)
@@ -33,17 +35,17 @@ static bool looksLikeBuildFile(Host &World, StringRef Path) {
   StringRef Name = llvm::sys::path::filename(Path);
   if (Name == BuildFileNames[0])
     return true;
-  if (!showsKey(World, Path, "build"))
-    return false;
-  if (llvm::is_contained(BuildFileNames, Name) ||
-      formatOfPath(Name) == Format::Tony)
-    return true;
-  Arena Memory;
-  llvm::Expected<PaddedText> Bytes =
-      World.readFile(Path, Memory, Limits().InputBytes);
-  bool HasSources = Bytes && Bytes->str().contains("sources");
-  llvm::consumeError(Bytes.takeError());
-  return HasSources;
+  std::string Text = textAt(World, Path);
+  return showsKey(Text, "build") && (llvm::is_contained(BuildFileNames, Name) ||
+                                     formatOfPath(Name) == Format::Tony ||
+                                     StringRef(Text).contains("sources"));
+}
+
+/// An OpenAPI document has `components` too, but not of these types.
+static bool showsComponents(StringRef Text) {
+  return showsKey(Text, "components") &&
+         (Text.contains("terraform") || Text.contains("helmfile") ||
+          Text.contains("packer"));
 }
 
 static bool isFile(Host &World, StringRef Path) {
@@ -91,7 +93,7 @@ static bool holdsStacks(Host &World, const std::string &Folder) {
             Found =
                 Found || (E.Kind == FileKind::File &&
                           formatOfPath(E.Name) == Format::YAML &&
-                          showsKey(World, joinPath(At, E.Name), "components"));
+                          showsComponents(textAt(World, joinPath(At, E.Name))));
         });
   return Found;
 }
@@ -164,5 +166,8 @@ tony::findOwner(const CheckContext &Context, StringRef Path,
   if (llvm::any_of(Candidates, Owns) ||
       (Others && llvm::any_of(Others(), Owns)) || llvm::any_of(Bare, Owns))
     return Tried.back();
+  if (std::string Text = textAt(World, Path);
+      showsKey(Text, "import") || showsComponents(Text))
+    return Target{Target::Stacks, Path.str()};
   return std::nullopt;
 }

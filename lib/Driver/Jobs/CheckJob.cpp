@@ -100,11 +100,10 @@ void CheckJob::checkTargets(ArrayRef<Target> Targets, StringRef Named) {
         D.note("while checking '" + Next.Path + "'");
       V.Findings.push_back(describe(D, Run.sources()));
     }
-    for (const SourceFile *File : Run.sources().files())
-      if (StringRef Name = llvm::sys::path::filename(File->Name);
+    for (const std::string &Path : Run.pathsRun())
+      if (StringRef Name = llvm::sys::path::filename(Path);
           isKustomizationName(Name) || llvm::is_contained(BuildFileNames, Name))
-        if (auto Used = ByFile.find(World.realPath(File->Name));
-            Used != ByFile.end())
+        if (auto Used = ByFile.find(World.realPath(Path)); Used != ByFile.end())
           V.Uses.insert(Used->second);
   }
 

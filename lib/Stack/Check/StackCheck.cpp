@@ -17,7 +17,14 @@ using namespace tony::stack;
 struct StackCheck::Parts {
   Parts(Machine &M, FileCache &Files, StackOptions Given)
       : M(M), Files(Files), Options(std::move(Given)),
-        Manifests(M, Files, Options), Eval(M, Manifests, Options) {}
+        Manifests(M, Files, Options), Eval(M, Manifests, Options) {
+    if (std::string Path = tidy(Options.Input); Manifests.Files.isFile(Path))
+      Lone = Path;
+  }
+
+  ArrayRef<std::string> topLevelPaths() {
+    return Lone ? ArrayRef<std::string>(*Lone) : Manifests.topLevelPaths();
+  }
 
   /// Loads the top-level manifests that are, or that import, a file at or under
   /// \p Focus. Returns those that have no error.
@@ -32,6 +39,8 @@ struct StackCheck::Parts {
   StackOptions Options;
   Catalog Manifests;
   Evaluation Eval;
+  /// The input, if that is one manifest.
+  std::optional<std::string> Lone;
   /// The first component with each stack, type and name.
   std::map<std::tuple<std::string, StringRef, StringRef>, const Component *>
       Defined;
@@ -49,9 +58,7 @@ StackCheck::StackCheck(Machine &M, FileCache &Files, StackOptions Options) {
 
 StackCheck::~StackCheck() = default;
 
-bool StackCheck::hasManifests() {
-  return !Own->Manifests.topLevelPaths().empty();
-}
+bool StackCheck::hasManifests() { return !Own->topLevelPaths().empty(); }
 
 std::vector<const Manifest *> StackCheck::Parts::load(StringRef Focus) {
   auto IsInFocus = [&](StringRef Path) {
@@ -62,10 +69,10 @@ std::vector<const Manifest *> StackCheck::Parts::load(StringRef Focus) {
     return File && IsInFocus(File->Name);
   };
   std::vector<const Manifest *> Loaded;
-  for (const std::string &Path : Manifests.topLevelPaths()) {
+  for (const std::string &Path : topLevelPaths()) {
     const Manifest *File = nullptr;
     Attempt Loading = attempt(M, Restraint::None, [&] {
-      File = &Manifests.manifestAt(Path, /*IsArgument=*/false);
+      File = &Manifests.manifestAt(Path, /*IsArgument=*/Lone.has_value());
     });
     bool IsWanted = IsInFocus(Path);
     if (File && !IsWanted)
@@ -121,8 +128,10 @@ void StackCheck::run(StringRef Given) {
     Focus.clear();
   std::vector<const Manifest *> Loaded = Own->load(Focus);
 
-  std::vector<std::string> Paths = Manifests.Files.glob(
-      Manifests.project().StacksFolder, "**/*.{yaml,yml,yaml.tmpl,yml.tmpl}");
+  std::vector<std::string> Paths =
+      Own->Lone ? std::vector{*Own->Lone}
+                : Manifests.Files.glob(Manifests.project().StacksFolder,
+                                       "**/*.{yaml,yml,yaml.tmpl,yml.tmpl}");
   llvm::erase_if(Paths, [&](const std::string &Path) {
     return Path == Manifests.project().File ||
            (!Focus.empty() && !Manifests.Files.pathUnder(Focus, Path));
@@ -137,6 +146,10 @@ void StackCheck::run(StringRef Given) {
   for (const Manifest *File : Loaded)
     File->forEachComponent(std::nullopt, [&](const Component &C) {
       goOnAfter(M, [&] { Own->checkComponent(C); });
+    });
+  if (Own->Lone && !Loaded.empty() && Loaded[0]->isLayeredDocument())
+    goOnAfter(M, [&] {
+      finalValue(M, Own->Eval.newInstance(Loaded[0]->Value).root());
     });
   validateInstances(Own->Eval, Own->Files, Own->Active);
 }
