@@ -119,8 +119,8 @@ const Scope &lsp::scopeWith(const Scope &Names, StringRef Name) {
 //===--- Finished documents -----------------------------------------------===//
 
 /// Visits the keys of each value under \p N that was set at \p Loc, and returns
-/// whether there is any. A scalar such as a kustomization's `namespace` is a step
-/// of the whole document too, so of a scalar only the innermost count.
+/// whether there is any. A scalar such as a kustomization's `namespace` is a
+/// step of the whole document too, so of a scalar only the innermost count.
 static bool findLandings(Node N, SourceLoc Loc, SmallVectorImpl<Node> &Keys,
                          function_ref<void()> Visit) {
   checkStack();
@@ -156,11 +156,19 @@ void Question::forEachLanding(
     }
 }
 
+bool Question::mayHaveLostSecret() const {
+  StringRef Buffer = Files.World.Buffers[File.Real];
+  return At.Mended != Buffer && Buffer.contains("Secret") &&
+         llvm::any_of(At.keys(), [](StringRef Key) {
+           return Key == "data" || Key == "stringData";
+         });
+}
+
 bool Question::isInSecret() {
   Secrecy Place;
   for (size_t I = 0; I != At.Trail.size(); ++I)
     Place = (I ? Place.under(At.Trail[I].Key) : Place).at(At.Trail[I].Value);
-  bool IsHidden = Place.isHidden();
+  bool IsHidden = Place.isHidden() || mayHaveLostSecret();
 
   // A patch need not say what kind of object it is for.
   SmallVector<StringRef, 8> Keys = At.keys();
@@ -263,6 +271,7 @@ Explanation Question::explainWritten() {
       return;
     Explainer Why(machine(), Path::parse(formatPath(Keys)),
                   /*ShowSecrets=*/false);
+    Why.HidesAll = mayHaveLostSecret();
     Why.explain(Heading, Document);
     Result.add(Heading, Why);
   });

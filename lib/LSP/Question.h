@@ -67,6 +67,8 @@ private:
   /// The position in the inspection of \p Own, a position of the cursor.
   SourceLoc translate(SourceLoc Own);
   void findBuildViewpoints();
+  /// Whether mending may have dropped the `kind` that makes this a secret.
+  bool mayHaveLostSecret() const;
   Explanation explain(ArrayRef<Node> Keys);
   /// Visits each value of a finished document that the cursor's node has set.
   void forEachLanding(
