@@ -284,8 +284,11 @@ void Gatherer::gather(const Location &Folder, const Location &File,
   RunSteps();
   for (Node Path : Kustomization.strings("components"))
     goOnAfter(M, [&] {
-      if (std::optional<Location> Part = locateEntry(Folder, Path))
+      if (std::optional<Location> Part = locateEntry(Folder, Path)) {
         addFolder(Folder, *Part, Path, /*IsComponent=*/true, Into);
+        if (isWhole(Into))
+          requireDistinct(A, Into.All, Path.loc());
+      }
     });
   lowerTransformerFields(L, Kustomization, Into.Known);
   lowerPlugins(L, Kustomization, "transformers");
