@@ -46,6 +46,8 @@ static int runJob(Session &S) {
     return listTags(S);
   if (S.Opts.Job == Verb::Schema)
     return runSchemaJob(S);
+  if (S.Opts.Job == Verb::Check)
+    return runCheckJob(S);
   if (isTreeJob(S.Opts.Job))
     return runTreeJob(S);
   return S.Opts.Job == Verb::Stack ? runStackJob(S) : runBuildJob(S);

@@ -30,6 +30,10 @@ static constexpr VerbInfo Verbs[] = {
     {Verb::Dump, "dump", false, "[FILE…]", "describe documents as plain data"},
     {Verb::Load, "load", false, "[FILE…]",
      "turn descriptions back into documents"},
+    {Verb::Check, "check", false, "[PATH…]",
+     "find mistakes, with no command, request or output"},
+    {Verb::Serve, "lsp", false, "",
+     "serve an editor, on standard input and output"},
 };
 
 ArrayRef<VerbInfo> tony::verbs() { return Verbs; }

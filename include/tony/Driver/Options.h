@@ -36,6 +36,8 @@ enum class Verb : uint8_t {
   Schema,
   Dump,
   Load,
+  Check,
+  Serve,
 };
 
 enum class EmitStage : uint8_t { Result, IR, Ops, Bytecode, Effects, TBC };

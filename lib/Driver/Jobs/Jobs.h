@@ -30,6 +30,9 @@ int runStackJob(Session &S);
 /// `schema check`.
 int runSchemaJob(Session &S);
 
+/// `check`.
+int runCheckJob(Session &S);
+
 /// `-tags`.
 int listTags(Session &S);
 
