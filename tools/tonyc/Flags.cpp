@@ -55,11 +55,14 @@ void FlagSet::addFormatFlags() {
            if (!Opts.UseYamlCpp && Name != "tonyc")
              refuse("-yaml-reader takes tonyc or yaml-cpp");
          });
-  flag("b", "write every collection in brackets; -no-b writes none so",
-       [this](bool On) {
-         Opts.Style.Brackets = On;
-         Opts.Style.Blocks = !On;
-       });
+  flag("b", "write every collection in brackets", [this](bool On) {
+    Opts.Style.Brackets = On;
+    Opts.Style.Blocks &= !On;
+  });
+  flag("no-b", "write no collection in brackets", [this](bool On) {
+    Opts.Style.Blocks = On;
+    Opts.Style.Brackets &= !On;
+  });
   flag("wire", "write each document on one line", Opts.Style.Wire);
   flag("x", "write the text of a '<<' string in its place",
        Opts.Style.InjectMerges);
@@ -297,6 +300,26 @@ static const VerbInfo *findVerb(StringRef Word) {
   return Found == verbs().end() ? nullptr : Found;
 }
 
+/// Whether \p Word, the name of \p Job, is rather a lone input, which it was
+/// for scripts that are older than the verb. \p Rest comes after it.
+static bool isOlderInput(const VerbInfo &Job, StringRef Word,
+                         ArrayRef<const char *> Rest) {
+  namespace fs = llvm::sys::fs;
+  auto IsThere = [&](StringRef Name) { return fs::exists(Word + "/" + Name); };
+  if (Job.Job <= Verb::Stack ||
+      !(fs::is_regular_file(Word) ||
+        llvm::any_of(
+            ArrayRef<StringRef>({"build.tony", "build.yaml", "build.json"}),
+            IsThere)))
+    return false;
+  Options Ignored;
+  FlagSet Flags(Ignored);
+  Flags.addVerbFlags(Verb::None);
+  while (!Rest.empty() && isOption(Rest[0]) && Flags.take(Rest))
+    ;
+  return !Flags.Help && (Rest.empty() || StringRef(Rest[0]) == "--");
+}
+
 static void refuseMisspeltVerb(StringRef Word) {
   SmallVector<StringRef> Names;
   for (const VerbInfo &V : verbs())
@@ -315,6 +338,8 @@ tony::parseCommandLine(ArrayRef<const char *> Arguments) {
   while (!Arguments.empty() && isOption(Arguments[0]) && Flags.take(Arguments))
     ;
   const VerbInfo *Job = Arguments.empty() ? nullptr : findVerb(Arguments[0]);
+  if (Job && isOlderInput(*Job, Arguments[0], Arguments.drop_front()))
+    Job = nullptr;
   Arguments = Arguments.drop_front(Job != nullptr);
   Opts.Job = Job ? Job->Job : Verb::None;
   Flags.addVerbFlags(Opts.Job);
