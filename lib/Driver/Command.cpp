@@ -48,7 +48,7 @@ static int runJob(Session &S) {
     return runSchemaJob(S);
   if (S.Opts.Job == Verb::Check)
     return runCheckJob(S);
-  if (S.Opts.Job == Verb::View || answersByStatus(S.Opts.Job))
+  if (isTreeJob(S.Opts.Job))
     return runTreeJob(S);
   return S.Opts.Job == Verb::Stack ? runStackJob(S) : runBuildJob(S);
 }
