@@ -134,7 +134,9 @@ SmallVector<Node> EnvironmentLayers::complete(Node Layer, Node Values) {
 
 void EnvironmentLayers::warnOfUnusedNames(const LinkedBuild *Linked,
                                           ArrayRef<Document> Documents) {
-  if (Undeclared.empty() || (M.Gaps && Linked && (Linked->HasUnreadCode || M.Gaps != Linked->GapsWhenLinked)))
+  if (Undeclared.empty() ||
+      (M.Gaps && Linked &&
+       (Linked->HasUnreadCode || M.Gaps != Linked->GapsWhenLinked)))
     return;
   Reachability All(M);
   CompiledBuild Own = B.Code;
