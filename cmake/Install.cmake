@@ -11,7 +11,7 @@ install(FILES tools/tonyc/completion/tonyc.bash RENAME tonyc
 install(FILES tools/tonyc/completion/_tonyc
         DESTINATION ${data}/zsh/vendor-completions COMPONENT Program)
 install(FILES README.md DESTINATION ${data}/doc/tonyc COMPONENT Program)
-install(DIRECTORY docs examples DESTINATION ${data}/doc/tonyc COMPONENT Program)
+install(DIRECTORY docs editors examples DESTINATION ${data}/doc/tonyc COMPONENT Program)
 
 # These libraries are linked into the program, so their notices go with it. Debian
 # keeps one in each package's folder, and other systems can name theirs with

@@ -118,8 +118,17 @@ void builtins::appendDisplay(Machine &M, Node Value, std::string &Out) {
 Node builtins::display(Machine &M, Node Value) {
   if (Value.isString())
     return Node::string(Value.getString());
-  if (Value.isInt())
-    return newString(M, IntegerText(Value.getInt()).str());
+  if (Value.isInt()) {
+    // The digits are written where they will stay.
+    constexpr size_t Room = sizeof(IntegerText::Digits);
+    char *Digits = M.Memory.allocate<char>(Room);
+    size_t Size =
+        std::to_chars(Digits, Digits + Room, Value.getInt()).ptr - Digits;
+    M.Memory.shrink(Digits, Room, Size);
+    M.checkStringSize(Size);
+    M.chargeSteps(Size / BytesPerStep);
+    return Node::string({Digits, Size});
+  }
   std::string Text;
   appendDisplay(M, Value, Text);
   return newString(M, Text);
