@@ -133,7 +133,7 @@ def services(folder: Path, count: int) -> Commands:
 
 
 def kustomization(folder: Path) -> Commands:
-    """An overlay on twenty bases, each with generated configuration, that both tools run as it is."""
+    """An overlay on twenty bases with generated configuration, which both tools run as it is."""
     names = [f"app{n}" for n in range(20)]
     for name in names:
         documents = objects(name, name, 1)

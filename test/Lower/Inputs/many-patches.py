@@ -54,8 +54,8 @@ def write_build(seed: int) -> None:
     def document(number: int) -> str:
         wide = ", ".join(f"k{i}: {i}" for i in range(draw.choice([3, 31, 40, 63])))
         items = ", ".join(f"{{id: {i}, v: {i}}}" for i in range(draw.choice([2, 16, 30])))
-        return (f"{{apiVersion: v1, kind: {draw.choice('AAB')}, name: n{number}, pair: [0, {number}], "
-                f"wide: {{{wide}}}, list: [{items}]}}\n")
+        return (f"{{apiVersion: v1, kind: {draw.choice('AAB')}, name: n{number}, "
+                f"pair: [0, {number}], wide: {{{wide}}}, list: [{items}]}}\n")
 
     patterns, patches = draw.sample(PATTERNS, 12), draw.sample(PATCHES, draw.choice([3, 8, 20]))
     Path("docs.tony").write_text("---\n".join(map(document, range(12))))
@@ -67,13 +67,15 @@ def write_build(seed: int) -> None:
             for _ in range(250)))
 
 
+def run_build(tonyc: str, *flags: str) -> bytes:
+    return subprocess.check_output([tonyc, "build", "-w", "-wire", *flags])
+
+
 def main() -> None:
     tonyc, count = sys.argv[1], int(sys.argv[2])
     for seed in range(count):
         write_build(seed)
-        quick, plain = (subprocess.run([tonyc, "build", "-w", "-wire", *flags], check=True,
-                                       stdout=subprocess.PIPE).stdout for flags in ([], ["-O0"]))
-        if quick != plain:
+        if run_build(tonyc) != run_build(tonyc, "-O0"):
             sys.exit(f"seed {seed} gives another result under -O0")
     print(f"{count} builds agree")
 
