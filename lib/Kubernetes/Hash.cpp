@@ -21,10 +21,8 @@ static void appendString(std::string &Out, StringRef Text) {
   Out += '"';
   for (size_t I = 0; I != Text.size(); ++I) {
     uint8_t Byte = Text[I];
-    if (Byte >= 'a' && Byte <= 'z') {
-      Out += char(Byte);
-    } else if (size_t Found = Short.find(char(Byte));
-               Found != StringRef::npos) {
+    if (size_t Found = Byte > '\\' ? StringRef::npos : Short.find(char(Byte));
+        Found != StringRef::npos) {
       Out += {'\\', Letters[Found]};
     } else if (Byte < 0x20 || Byte == '<' || Byte == '>' || Byte == '&') {
       Out += "\\u00" + llvm::toHex(Text.substr(I, 1), /*LowerCase=*/true);
