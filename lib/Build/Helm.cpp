@@ -46,9 +46,8 @@ void tony::reachChart(Machine &M, Reachability &Reached, const Build &B,
   });
 }
 
-/// Tells the run of \p Path and all under it, which Helm is about to read.
-static void noteReading(Machine &M, FileCache &Files, const std::string &Path,
-                        StringRef Shown, unsigned Links = 0) {
+void tony::noteChartFiles(Machine &M, FileCache &Files, const std::string &Path,
+                          StringRef Shown, unsigned Links) {
   requirePath(M.Run, Path, "'" + Shown + "'");
   if (Files.kindOf(Path) != FileKind::Folder) {
     if (M.Run.OnRead)
@@ -59,8 +58,8 @@ static void noteReading(Machine &M, FileCache &Files, const std::string &Path,
   constexpr unsigned MostLinks = 4;
   for (const FolderEntry &E : Files.list(Path, Shown))
     if (Links + E.IsLink <= MostLinks && E.Name != ".git")
-      noteReading(M, Files, joinPath(Path, E.Name), joinPath(Shown, E.Name),
-                  Links + E.IsLink);
+      noteChartFiles(M, Files, joinPath(Path, E.Name), joinPath(Shown, E.Name),
+                     Links + E.IsLink);
 }
 
 /// `oci://host/charts/cache:1.2` and `cache-1.2.0.tgz` both give `cache`.
@@ -88,7 +87,7 @@ Command tony::prepareChart(Machine &M, Build &B, const LinkedSource &Source) {
       if (IsRemote)
         requireEffect(M, NetEffect, "'" + Path.Shown + "'");
       else
-        noteReading(M, B.Context.Files, B.resolve(Path.Value), Path.Shown);
+        noteChartFiles(M, B.Context.Files, B.resolve(Path.Value), Path.Shown);
     });
   });
 

@@ -2,6 +2,7 @@
 
 #include "SourceWalk.h"
 #include "Checks.h"
+#include "tony/Build/Kustomize.h"
 #include "tony/IR/Glob.h"
 #include "tony/IR/Lint.h"
 #include "tony/IR/Locating.h"
@@ -159,11 +160,8 @@ FolderListing tony::walkFolder(BuildContext &Context, StringRef Folder,
 static StringRef findStrayness(StringRef File) {
   if (startsWith(File, ".") || File.contains("/."))
     return "is hidden, but is read as a source; name it in .buildignore.tony";
-  StringRef Name = llvm::sys::path::filename(File);
-  if (llvm::is_contained(
-          ArrayRef<StringRef>({"build.tony", "build.yaml", "build.json",
-                               "kustomization.yaml", "kustomization.yml"}),
-          Name))
+  if (llvm::is_contained(BuildFileNames, llvm::sys::path::filename(File)) ||
+      isKustomizationName(File))
     return "is read as a plain document; a source 'build:' runs it, and "
            ".buildignore.tony leaves it out";
   return "";

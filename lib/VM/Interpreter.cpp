@@ -13,6 +13,7 @@
 #include "Interpreter.h"
 #include "Builtins/Operators.h"
 #include "Builtins/Shared.h"
+#include "tony/IR/Draft.h"
 #include "tony/IR/NodeUtils.h"
 #include "tony/IR/ValueLints.h"
 #include "tony/VM/Attempt.h"
@@ -315,7 +316,6 @@ Node Interpreter::execute(Machine &M, const uint32_t *PC, char *Frame) {
   using namespace builtins;
   static const void *const Handlers[] = {
 #define TONY_OPCODE(Name, Mnemonic, Roles, Operands, Meaning) &&Do##Name,
-#include "tony/IR/Draft.h"
 #include "tony/IR/Opcodes.def"
   };
 

@@ -7,6 +7,7 @@
 
 #include "Flags.h"
 #include "FlagSet.h"
+#include "tony/Build/CompiledBuild.h"
 #include "tony/Host/Output.h"
 #include "tony/IR/Lint.h"
 #include "tony/Link/LinkPasses.h"
@@ -307,10 +308,7 @@ static bool isOlderInput(const VerbInfo &Job, StringRef Word,
   namespace fs = llvm::sys::fs;
   auto IsThere = [&](StringRef Name) { return fs::exists(Word + "/" + Name); };
   if (Job.Job <= Verb::Stack ||
-      !(fs::is_regular_file(Word) ||
-        llvm::any_of(
-            ArrayRef<StringRef>({"build.tony", "build.yaml", "build.json"}),
-            IsThere)))
+      !(fs::is_regular_file(Word) || llvm::any_of(BuildFileNames, IsThere)))
     return false;
   Options Ignored;
   FlagSet Flags(Ignored);

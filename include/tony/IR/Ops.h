@@ -16,6 +16,8 @@
 
 #include "tony/IR/Node.h"
 
+#include <array>
+
 namespace tony {
 
 enum class Opcode : uint8_t {
@@ -80,8 +82,6 @@ namespace ops {
     TONY_FIELDS Operands;                                                      \
   };
 #include "tony/IR/Opcodes.def"
-
-#include <array>
 #undef TONY_FIELDS
 } // namespace ops
 

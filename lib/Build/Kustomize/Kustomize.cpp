@@ -193,7 +193,7 @@ void Gatherer::addFolder(const Location &From, const Location &Folder,
       locating(Path.loc(), [&] { return Files.findKustomization(Folder); });
   try {
     if (!File) {
-      for (StringRef Name : {"build.tony", "build.yaml", "build.json"})
+      for (StringRef Name : BuildFileNames)
         if (Location Other{joinPath(Folder.Real, Name)};
             !IsComponent && !Folder.Remote &&
             Files.kindOf(Other) == FileKind::File)

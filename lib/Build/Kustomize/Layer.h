@@ -90,7 +90,7 @@ Generated generate(Layer &L, bool IsSecret, const Settings &Given,
 /// Adds \p Made to the objects, or merges each with the one that it names.
 void lowerGenerated(Layer &L, std::vector<Generated> Made);
 
-// Helm.cpp
+// Charts.cpp
 
 inline constexpr StringRef ChartKeys =
     "name version repo releaseName namespace additionalValuesFiles valuesFile "

@@ -1,5 +1,6 @@
-//===- Helm.cpp - The charts of a kustomization ---------------------------===//
+//===- Charts.cpp - The charts of a kustomization -------------------------===//
 
+#include "Helm.h"
 #include "Layer.h"
 
 #include "tony/Emit/Writer.h"
@@ -8,19 +9,6 @@
 
 using namespace tony;
 using namespace tony::kustomize;
-
-/// Tells the depfile of each file in \p Folder.
-static void noteFiles(Machine &M, const std::string &Folder) {
-  checkStack();
-  llvm::Expected<std::vector<FolderEntry>> Entries = M.Run.World.list(Folder);
-  check(Entries.takeError(), "cannot list the chart: ");
-  M.Run.OnRead(Folder);
-  for (const FolderEntry &E : *Entries)
-    if (E.Kind == FileKind::File)
-      M.Run.OnRead(joinPath(Folder, E.Name));
-    else if (E.Kind == FileKind::Folder && !E.IsLink)
-      noteFiles(M, joinPath(Folder, E.Name));
-}
 
 /// Adds the arguments that name the chart: its folder if it is here, and else
 /// its repository.
@@ -36,8 +24,8 @@ static void inflateChart(Layer &L, const Settings &Chart,
   Location Folder = L.Files.locate(
       L.Folder, k8s::makeText(L.M.Memory, Home + "/" + Name, Chart.Tree.loc()));
   if (L.Files.kindOf(Folder) == FileKind::Folder) {
-    if (L.M.Run.OnRead && !Folder.Remote)
-      noteFiles(L.M, L.Files.pathOf(Folder));
+    if (std::string Path = L.Files.pathOf(Folder); !Folder.Remote)
+      noteChartFiles(L.M, L.Files.B.Context.Files, Path, Path);
     return Arguments.push_back(Folder.Real);
   }
   if (Repository.empty())
