@@ -32,7 +32,7 @@ Node tony::readPatchFile(Machine &M, Build &B, const WrittenPath &Path) {
       Record = makeRecord(M, [&] {
         return compileEntries(
             M, Files.reader(M).readOne(File, FormatChoice::forProgram(Key)),
-            EntryKind::Patch);
+            EntryKind::Patch, &B.Context.Threads);
       });
       B.PatchFiles.add(M.Memory, Key, Record);
     }

@@ -12,6 +12,7 @@
 #include "tony/Kubernetes/Operators.h"
 #include "tony/Link/Reachability.h"
 #include "tony/Link/Record.h"
+#include "tony/Link/Workers.h"
 #include "tony/Lower/Edit.h"
 #include "tony/Lower/Eval.h"
 #include "tony/Lower/Expression.h"
@@ -23,16 +24,17 @@
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace tony;
 
 /// Applies \p Compile to each item of \p List, and reports all their errors.
 /// In a check, one that fails becomes null.
 static Node compileEach(Machine &M, Node List,
-                        function_ref<Node(Node)> Compile) {
+                        function_ref<Node(Node, size_t Index)> Compile) {
   Checkpoint Errors(M);
-  Node Result = mapChildren(M.Memory, List.bare(), [&](Node Item, size_t) {
-    return Errors.run([&] { Item = Compile(Item); }) ? Item : Node::null();
+  Node Result = mapChildren(M.Memory, List.bare(), [&](Node Item, size_t I) {
+    return Errors.run([&] { Item = Compile(Item, I); }) ? Item : Node::null();
   });
   Errors.passOrGoOn();
   return Result;
@@ -222,22 +224,34 @@ static Node compileEntry(Machine &M, Node Written, EntryKind Kind) {
   return Entry.finish(M.Memory, Written.loc());
 }
 
-Node tony::compileEntries(Machine &M, Node List, EntryKind Kind) {
+Node tony::compileEntries(Machine &M, Node List, EntryKind Kind,
+                          Workers *Threads) {
   if (List.isAbsent() || (List.isNull() && !List.hasTag()))
     return makeArray(M.Memory, {});
   if (isComputed(M, List))
     return lowerLive(M, List);
   requireKind(List, Kind::Array,
               Kind == EntryKind::Source ? "'sources'" : "a list of patches");
-  return compileEach(
-      M, List, [&](Node Written) { return compileEntry(M, Written, Kind); });
+  // Workers cannot add slots, and the code must be the same without them.
+  constexpr size_t ManyEntries = 64;
+  bool IsLong = List.size() >= ManyEntries;
+  llvm::SaveAndRestore<bool> AsWorkersDo(M.AddsSlots, M.AddsSlots && !IsLong);
+  std::vector<Node> Ready;
+  if (IsLong && Threads && Threads->canSpread(M))
+    Ready = Threads->tryEach(M, List.size(), [&](Machine &Worker, size_t I) {
+      return compileEntry(Worker, List.elements()[I], Kind);
+    });
+  return compileEach(M, List, [&](Node Written, size_t I) {
+    return Ready.empty() || Ready[I].isAbsent() ? compileEntry(M, Written, Kind)
+                                                : Ready[I];
+  });
 }
 
 Node tony::compileRules(Machine &M, Node List) {
   if (List.isAbsent() || List.isNull())
     return makeArray(M.Memory, {});
   requireKind(List, Kind::Array, "a list of rules");
-  return compileEach(M, List, [&](Node Rule) {
+  return compileEach(M, List, [&](Node Rule, size_t) {
     requireKind(Rule, Kind::Object, "a rule");
     warnOfUnknownKeys(M, Rule, RuleKeys, "a rule");
     Node Require = Rule.lookup("require"), Message = Rule.lookup("message");
@@ -331,7 +345,7 @@ std::string tony::findBuildFile(Host &World, StringRef Input) {
 }
 
 CompiledBuild tony::compileBuild(Machine &M, const SourceFile &File,
-                                 Node Document) {
+                                 Node Document, Workers *Threads) {
   if (!isBuildFile(Document) && isKustomizationName(File.Name)) {
     // It is written for another tool, so few guesses at its intent would be
     // right.
@@ -361,7 +375,8 @@ CompiledBuild tony::compileBuild(Machine &M, const SourceFile &File,
     return compileEntries(M, Build.lookup("sources"), EntryKind::Source);
   });
   Add("patches", [&] {
-    return compileEntries(M, Build.lookup("patches"), EntryKind::Patch);
+    return compileEntries(M, Build.lookup("patches"), EntryKind::Patch,
+                          Threads);
   });
   Add("output", [&] { return compileOutput(M, Build); });
   Add("verify", [&] { return compileRules(M, Build.lookup("verify")); });
@@ -380,10 +395,10 @@ CompiledBuild tony::compileDocuments(Machine &M, ArrayRef<Node> Documents,
                                      bool Live) {
   ObjectBuilder Parts;
   Parts.set("layers", makeArray(M.Memory, makeObject(M.Memory, {})));
-  Parts.set("documents",
-            compileEach(M, makeArray(M.Memory, Documents), [&](Node Document) {
-              return lowerEval(M, Document, {Live});
-            }));
+  Parts.set("documents", compileEach(M, makeArray(M.Memory, Documents),
+                                     [&](Node Document, size_t) {
+                                       return lowerEval(M, Document, {Live});
+                                     }));
   return {Parts.finish(M.Memory)};
 }
 

@@ -14,8 +14,6 @@
 #include "tony/VM/Bytecode.h"
 #include "tony/VM/DocumentSet.h"
 
-#include <atomic>
-
 using namespace tony;
 
 /// Appends the waiting leaves of \p N. Returns false if anything else waits.
@@ -74,21 +72,14 @@ static Node evaluateLeaves(Machine &M, Workers &Threads, Scope &Home,
   });
   First.keepWarnings(M);
 
-  // A worker keeps a result only if it had nothing to say, so that messages
-  // keep their order. The first leaf that it cannot keep stops them all.
-  std::atomic<bool> Stopped = !First.isDone();
-  Threads.forEach(M, Leaves.size() - Done, !Stopped,
-                  [&](Machine &Worker, size_t I) {
-                    if (Stopped)
-                      return;
-                    Node &Leaf = Leaves[Done + I], Result;
-                    if (attempt(Worker, Restraint::NoEffects, [&] {
-                          Result = evaluateLeaf(Worker, Home, Leaf);
-                        }).isSilent())
-                      Leaf = Result;
-                    else
-                      Stopped = true;
-                  });
+  std::vector<Node> Rest =
+      Threads.tryEach(M, First.isDone() ? Leaves.size() - Done : 0,
+                      [&](Machine &Worker, size_t I) {
+                        return evaluateLeaf(Worker, Home, Leaves[Done + I]);
+                      });
+  for (size_t I = 0; I != Rest.size(); ++I)
+    if (!Rest[I].isAbsent())
+      Leaves[Done + I] = Rest[I];
   const Node *Next = Leaves.data();
   return replaceLeaves(M.Memory, Value, Next);
 }

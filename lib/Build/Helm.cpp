@@ -46,22 +46,6 @@ void tony::reachChart(Machine &M, Reachability &Reached, const Build &B,
   });
 }
 
-void tony::noteChartFiles(Machine &M, FileCache &Files, const std::string &Path,
-                          StringRef Shown, unsigned Links) {
-  requirePath(M.Run, Path, "'" + Shown + "'");
-  if (Files.kindOf(Path) != FileKind::Folder) {
-    if (M.Run.OnRead)
-      M.Run.OnRead(Path);
-    return;
-  }
-  // Helm follows links, and those may go round in a circle.
-  constexpr unsigned MostLinks = 4;
-  for (const FolderEntry &E : Files.list(Path, Shown))
-    if (Links + E.IsLink <= MostLinks && E.Name != ".git")
-      noteChartFiles(M, Files, joinPath(Path, E.Name), joinPath(Shown, E.Name),
-                     Links + E.IsLink);
-}
-
 /// `oci://host/charts/cache:1.2` and `cache-1.2.0.tgz` both give `cache`.
 static std::string defaultRelease(StringRef Chart) {
   StringRef Name = llvm::sys::path::filename(Chart.rtrim('/'));
@@ -87,7 +71,7 @@ Command tony::prepareChart(Machine &M, Build &B, const LinkedSource &Source) {
       if (IsRemote)
         requireEffect(M, NetEffect, "'" + Path.Shown + "'");
       else
-        noteChartFiles(M, B.Context.Files, B.resolve(Path.Value), Path.Shown);
+        B.Context.Files.noteTree(B.resolve(Path.Value), Path.Shown);
     });
   });
 

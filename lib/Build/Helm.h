@@ -15,11 +15,6 @@ ArrayRef<StringRef> helmKeys();
 void reachChart(Machine &M, Reachability &Reached, const Build &B,
                 const LinkedSource &Source);
 
-/// Tells the run of \p Path and all under it, which Helm is about to read, and
-/// fails if the policy forbids one of them. \p Links symbolic links led here.
-void noteChartFiles(Machine &M, FileCache &Files, const std::string &Path,
-                    StringRef Shown, unsigned Links = 0);
-
 /// Returns the `helm template` command for \p Source, which the policy allows
 /// to read what it will.
 Command prepareChart(Machine &M, Build &B, const LinkedSource &Source);

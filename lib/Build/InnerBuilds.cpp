@@ -43,8 +43,9 @@ static std::shared_ptr<Build> compileInnerBuild(Machine &M,
   Attempt Compiling = attempt(M, Restraint::None, [&] {
     const SourceFile &File = Context.Files.open(M, Path, Shown);
     Node Written = readBuildFile(M, Context.Files, File);
-    Known = std::make_shared<Build>(Context, compileBuild(M, File, Written),
-                                    path::parent_path(Path));
+    Known = std::make_shared<Build>(
+        Context, compileBuild(M, File, Written, &Context.Threads),
+        path::parent_path(Path));
   });
   if (!Compiling.isDone())
     Compiling.replay(M);

@@ -14,8 +14,8 @@ static Node readPart(Machine &M, BuildContext &Context, const ReadRequest &R,
     SmallVector<Node> Documents;
     Context.Files.reader(M).readPart(*R.File, Part, R.Choice, Documents);
     auto ShareOut = [&](size_t Count,
-                        function_ref<void(Machine &, size_t)> Body) {
-      Context.Threads.forEach(M, Count, true, Body);
+                        function_ref<Node(Machine &, size_t)> Body) {
+      return Context.Threads.tryEach(M, Count, Body);
     };
     EvalOptions Options;
     if (Context.Threads.canSpread(M))

@@ -70,7 +70,8 @@ Build tony::compileInput(Session &S, const Input &Read) {
             ""};
   StringRef Root = llvm::sys::path::parent_path(Read.BuildFile->Name);
   S.Run.Projects = {Root.str()};
-  Build B(S.Builds, compileBuild(S.Main, *Read.BuildFile, Read.Documents[0]),
+  Build B(S.Builds,
+          compileBuild(S.Main, *Read.BuildFile, Read.Documents[0], &S.Threads),
           Root);
   S.adopt(B);
   return B;

@@ -10,6 +10,7 @@
 #define TONY_LIB_IR_KEYINDEX_H
 
 #include "tony/IR/Node.h"
+#include "tony/IR/ShortText.h"
 
 #include "llvm/Support/xxhash.h"
 
@@ -33,7 +34,7 @@ size_t findInIndex(ArrayRef<uint32_t> Index, const EntryRange &Entries,
   size_t Mask = Index.size() - 1;
   size_t Slot = llvm::xxHash64(Key) & Mask;
   for (size_t Left = Index.size(); Left && Index[Slot]; --Left) {
-    if (Entries[Index[Slot] - 1].name() == Key)
+    if (sameText(Entries[Index[Slot] - 1].name(), Key))
       return Index[Slot] - 1;
     Slot = (Slot + 1) & Mask;
   }

@@ -3,6 +3,7 @@
 #include "tony/IR/NodeBuilder.h"
 #include "KeyIndex.h"
 #include "tony/IR/Limits.h"
+#include "tony/IR/ShortText.h"
 
 using namespace tony;
 
@@ -108,7 +109,7 @@ ObjectBuilder::ObjectBuilder(Node Object) {
 Entry *ObjectBuilder::find(StringRef Key) {
   if (Entries.size() <= Node::MaxUnindexed) {
     for (Entry &E : Entries)
-      if (E.name() == Key && !E.isMerge())
+      if (sameText(E.name(), Key) && !E.isMerge())
         return &E;
     return nullptr;
   }

@@ -53,6 +53,21 @@ ArrayRef<FolderEntry> FileCache::list(StringRef Folder, StringRef Shown) {
   return Folders[Folder] = std::move(*Entries);
 }
 
+void FileCache::noteTree(StringRef Path, StringRef Shown, unsigned Links) {
+  requirePath(Run, Path, "'" + Shown + "'");
+  if (kindOf(Path) != FileKind::Folder) {
+    if (Run.OnRead)
+      Run.OnRead(Path);
+    return;
+  }
+  // Links may go round in a circle.
+  constexpr unsigned MostLinks = 4;
+  for (const FolderEntry &E : list(Path, Shown))
+    if (Links + E.IsLink <= MostLinks && E.Name != ".git")
+      noteTree(joinPath(Path, E.Name), joinPath(Shown, E.Name),
+               Links + E.IsLink);
+}
+
 const SourceFile &FileCache::open(Machine &M, StringRef Path, StringRef Shown) {
   std::unique_lock Guard(OpenedLock);
   if (const SourceFile *Known = Opened.lookup(Path))

@@ -2,6 +2,9 @@
 
 #include "tony/Link/Workers.h"
 #include "WorkerPool.h"
+#include "tony/VM/Attempt.h"
+
+#include <atomic>
 
 using namespace tony;
 
@@ -47,4 +50,19 @@ void Workers::forEach(Machine &Caller, size_t Count, bool Worthwhile,
   Pool->forEach(Count, [&](size_t Index, unsigned Thread) {
     Body(Started[Thread]->M, Index);
   });
+}
+
+std::vector<Node> Workers::tryEach(Machine &Caller, size_t Count,
+                                   function_ref<Node(Machine &, size_t)> Body) {
+  std::vector<Node> Results(Count, Node::absent());
+  std::atomic<bool> Stopped = false;
+  forEach(Caller, Count, /*Worthwhile=*/true, [&](Machine &M, size_t I) {
+    Node Result;
+    auto Work = [&] { Result = Body(M, I); };
+    if (!Stopped && attempt(M, Restraint::NoEffects, Work).isSilent())
+      Results[I] = Result;
+    else
+      Stopped = true;
+  });
+  return Results;
 }

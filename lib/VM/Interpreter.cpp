@@ -178,13 +178,17 @@ static bool sameScalar(Machine &M, Node A, Node B) {
   return equalValues(A, B);
 }
 
-static bool isTrue(Machine &M, Node Condition) {
-  if (LLVM_LIKELY(Condition.isBare(Kind::Bool)))
-    return Condition.rawBits();
+static bool turnsOutTrue(Machine &M, Node Condition) {
   Condition = shapeOf(M, Condition);
   if (!Condition.isBool())
     fail("expected a boolean, found " + describe(Condition));
   return Condition.getBool();
+}
+
+LLVM_ATTRIBUTE_ALWAYS_INLINE static bool isTrue(Machine &M,
+                                                const Node &Condition) {
+  return LLVM_LIKELY(Condition.isBare(Kind::Bool)) ? Condition.rawBits()
+                                                   : turnsOutTrue(M, Condition);
 }
 
 static Node runConcat(Machine &M, const uint32_t *PC, const char *Frame) {

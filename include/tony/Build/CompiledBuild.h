@@ -15,6 +15,8 @@
 
 namespace tony {
 
+class Workers;
+
 /// A patch, a rule or a patch entry that names a file.
 struct CompiledEdit {
   Node Tree;
@@ -140,8 +142,10 @@ inline constexpr StringLiteral BuildFileNames[] = {"build.tony", "build.yaml",
 /// Returns the build file of \p Input, which is that file or its folder.
 std::string findBuildFile(Host &World, StringRef Input);
 
-/// Compiles \p Document, the content of the build file \p File.
-CompiledBuild compileBuild(Machine &M, const SourceFile &File, Node Document);
+/// Compiles \p Document, the content of the build file \p File. \p Threads, if
+/// given, share a long list of patches.
+CompiledBuild compileBuild(Machine &M, const SourceFile &File, Node Document,
+                           Workers *Threads = nullptr);
 
 /// Compiles documents that are to be evaluated one by one. If \p Live is set,
 /// each is taken to be under `!eval`.
@@ -154,7 +158,8 @@ inline constexpr StringRef SourceKeys[] = {"dir",   "file", "url", "exec",
 enum class EntryKind : uint8_t { Source, Patch };
 
 /// Compiles the `sources:` or `patches:` of a build, or a patch file.
-Node compileEntries(Machine &M, Node List, EntryKind Kind);
+Node compileEntries(Machine &M, Node List, EntryKind Kind,
+                    Workers *Threads = nullptr);
 
 /// Compiles a `{match, patch}` or a rule that includes no file, or no longer
 /// does.

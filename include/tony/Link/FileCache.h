@@ -67,6 +67,10 @@ public:
   FileKind kindOf(StringRef Path);
   /// The entries of \p Folder in byte order. A failure names it as \p Shown.
   ArrayRef<FolderEntry> list(StringRef Folder, StringRef Shown);
+  /// Tells the run of \p Path and all under it, which a command is about to
+  /// read, and fails if the policy forbids one of them. \p Links symbolic links
+  /// led here.
+  void noteTree(StringRef Path, StringRef Shown, unsigned Links = 0);
 
   bool isOpen(StringRef Path) const { return Opened.count(Path); }
   /// Returns the text of \p Path. A failure names it as \p Shown.

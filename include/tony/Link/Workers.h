@@ -22,6 +22,12 @@ public:
   /// that is \p Worthwhile, and else on \p Caller. It must not throw.
   void forEach(Machine &Caller, size_t Count, bool Worthwhile,
                function_ref<void(Machine &, size_t Index)> Body);
+  /// Returns what \p Body gives for each index below \p Count on the workers. A
+  /// result is kept only if it came with no effect and no message. The first
+  /// that does not stops them all, and those that are Absent are left for \p
+  /// Caller, so that messages keep their order.
+  std::vector<Node> tryEach(Machine &Caller, size_t Count,
+                            function_ref<Node(Machine &, size_t Index)> Body);
   /// Whether forEach() would use threads if asked by \p Caller.
   bool canSpread(const Machine &Caller) const;
 

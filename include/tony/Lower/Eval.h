@@ -21,8 +21,10 @@ struct EvalOptions {
   bool Lazily = false;
   /// The source asks for a computed tree to be scanned; this is where.
   std::optional<SourceLoc> Rescan;
-  /// If set, calls a body for each index below a count, on several machines.
-  function_ref<void(size_t, function_ref<void(Machine &, size_t)>)> ShareOut;
+  /// If set, tries parts of the work on other threads, as Workers::tryEach
+  /// does.
+  function_ref<std::vector<Node>(size_t, function_ref<Node(Machine &, size_t)>)>
+      ShareOut;
 };
 
 /// Returns \p Tree with code on every node that waits. Computed parts, and

@@ -1,6 +1,5 @@
 //===- Charts.cpp - The charts of a kustomization -------------------------===//
 
-#include "Helm.h"
 #include "Layer.h"
 
 #include "tony/Emit/Writer.h"
@@ -25,7 +24,7 @@ static void inflateChart(Layer &L, const Settings &Chart,
       L.Folder, k8s::makeText(L.M.Memory, Home + "/" + Name, Chart.Tree.loc()));
   if (L.Files.kindOf(Folder) == FileKind::Folder) {
     if (std::string Path = L.Files.pathOf(Folder); !Folder.Remote)
-      noteChartFiles(L.M, L.Files.B.Context.Files, Path, Path);
+      L.Files.B.Context.Files.noteTree(Path, Path);
     return Arguments.push_back(Folder.Real);
   }
   if (Repository.empty())

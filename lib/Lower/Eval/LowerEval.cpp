@@ -8,7 +8,6 @@
 #include "llvm/ADT/StringExtras.h"
 
 #include "tony/IR/NodeUtils.h"
-#include <atomic>
 
 using namespace tony;
 using Attachment = Node::Attachment;
@@ -172,7 +171,6 @@ public:
   Checkpoint Errors;
 
 private:
-  std::vector<Node> lowerElsewhere(Node Container, bool Live) const;
   Node lowerChildren(Node Container, bool Live);
 
   Machine &M;
@@ -188,32 +186,14 @@ void tony::warnOfNearMisses(Machine &M, Node N) {
   }
 }
 
-/// Returns the children of \p Container as other threads have lowered them. One
-/// that draws a message is Absent, and is left for this machine, so that
-/// messages keep their order.
-std::vector<Node> EvalLowering::lowerElsewhere(Node Container,
-                                               bool Live) const {
-  std::vector<Node> Children(Container.size(), Node::absent());
-  std::atomic<bool> Stopped = false;
-  Options.ShareOut(Children.size(), [&](Machine &Worker, size_t I) {
-    Node Child;
-    auto Lower = [&] {
-      Child = lowerEval(Worker, childAt(Container, I),
-                        {Live, Options.Lazily, Options.Rescan});
-    };
-    if (!Stopped && attempt(Worker, Restraint::NoEffects, Lower).isSilent())
-      Children[I] = Child;
-    else
-      Stopped = true;
-  });
-  return Children;
-}
-
 Node EvalLowering::lowerChildren(Node Container, bool Live) {
   constexpr size_t ManyChildren = 512;
   std::vector<Node> Ready;
   if (Options.ShareOut && Container.size() >= ManyChildren)
-    Ready = lowerElsewhere(Container, Live);
+    Ready = Options.ShareOut(Container.size(), [&](Machine &Worker, size_t I) {
+      return lowerEval(Worker, childAt(Container, I),
+                       {Live, Options.Lazily, Options.Rescan});
+    });
   Container =
       mapChildrenKeepingStyle(M.Memory, Container, [&](Node Child, size_t I) {
         return Ready.empty() || Ready[I].isAbsent() ? lower(Child, Live)

@@ -19,7 +19,8 @@
 //
 // Fusing changes the order of the work, which shows only if some of it fails,
 // warns, or makes a cell run. The guard notices all three, and then starts over
-// with the loops apart. That also makes it safe to read each name just once.
+// with the loops apart. That also makes it safe to read each name just once,
+// and to work out beforehand what is the same in every turn.
 //
 // The last loop may stop early, as `any` and `find` do. The earlier ones must
 // still see every element, so it then leaves for a copy of them alone.
@@ -32,6 +33,7 @@
 #include "tony/Lower/Passes.h"
 
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
 
 using namespace tony;
 
@@ -88,10 +90,10 @@ private:
   std::optional<Loop> consumerOf(const Loop &L) const;
   std::vector<Pipeline> findPipelines() const;
 
+  void findInvariants(const Pipeline &Loops);
   bool isHoisted(const Op &O) const {
-    return (O.Code == Opcode::EnvSlot || O.Code == Opcode::EnvGet) &&
-           !O.as<ops::EnvGet>().Name.isRegister() &&
-           about(O.as<ops::EnvGet>().Result).Writes == 1;
+    return !O.Operands.empty() && O.info().roleOf(0) == 'd' &&
+           Invariants.count(O.Operands[0].index());
   }
   Operand newLabel() { return {Operand::Label, F.NumLabels++}; }
   void copy(ArrayRef<Op> Ops);
@@ -108,6 +110,8 @@ private:
   llvm::DenseMap<uint32_t, Operand> Renamed;
   /// For the element of each later loop, the value that was pushed for it.
   llvm::DenseMap<uint32_t, Operand> Aliases;
+  /// The registers that are set once, before the fused loop.
+  llvm::DenseSet<uint32_t> Invariants;
 };
 
 } // namespace
@@ -203,6 +207,34 @@ std::vector<Pipeline> Fuser::findPipelines() const {
   return Found;
 }
 
+/// Finds the reads of names, and the operators that have only such values. One
+/// that a turn may skip stays where it is, since it may be skipped because it
+/// would fail.
+void Fuser::findInvariants(const Pipeline &Loops) {
+  static constexpr Opcode Operators[] = {Opcode::Add,       Opcode::Subtract,
+                                         Opcode::Multiply,  Opcode::Divide,
+                                         Opcode::Remainder, Opcode::Field};
+  auto IsInvariant = [&](Operand Value) {
+    return !Value.isRegister() || Invariants.count(Value.index());
+  };
+  Invariants.clear();
+  for (const Loop &L : Loops) {
+    bool AlwaysRuns = true;
+    for (const Op &O : between(L.Start, L.Bottom)) {
+      bool IsInBody = &O > &Old[L.Entry + 1];
+      if (IsInBody && llvm::any_of(O.Operands, [](Operand Target) {
+            return Target.form() == Operand::Label;
+          }))
+        AlwaysRuns = false;
+      bool MayMove = O.Code == Opcode::EnvSlot || O.Code == Opcode::EnvGet ||
+                     (AlwaysRuns && llvm::is_contained(Operators, O.Code));
+      if (MayMove && about(O.Operands[0]).Writes == 1 &&
+          llvm::all_of(llvm::drop_begin(O.Operands), IsInvariant))
+        Invariants.insert(O.Operands[0].index());
+    }
+  }
+}
+
 void Fuser::copy(ArrayRef<Op> Ops) {
   for (Op O : Ops) {
     if (isHoisted(O))
@@ -284,6 +316,7 @@ void Fuser::emitPipeline(const Pipeline &Loops) {
   };
   Renamed.clear();
   Aliases.clear();
+  findInvariants(Loops);
   if (Last.Exit)
     Stopped = {Operand::Register, F.NumRegisters++};
 

@@ -3,8 +3,8 @@
 #ifndef TONY_LIB_STACK_EVAL_ANCESTRY_H
 #define TONY_LIB_STACK_EVAL_ANCESTRY_H
 
-#include "Eval/SharedMerges.h"
 #include "Load/Manifest.h"
+#include "Load/SharedMerges.h"
 
 #include "llvm/ADT/SetVector.h"
 

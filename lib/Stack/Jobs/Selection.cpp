@@ -203,12 +203,14 @@ std::vector<const Manifest *> Selection::loadFolder(StringRef Path) {
   Host &World = Eval.M.Run.World;
   std::string Named = World.realPath(From ? From->Folder : Path) + "/";
   Checkpoint Unreadable(Eval.M);
-  bool IsWhole = true;
-  for (const std::string &Next : Eval.Manifests.topLevelPaths()) {
-    if (IsInside && !Files.pathUnder(Path, Next)) {
-      IsWhole = false;
-      continue;
-    }
+  std::vector<std::string> Paths = Eval.Manifests.topLevelPaths();
+  if (IsInside)
+    llvm::erase_if(
+        Paths, [&](StringRef Next) { return !Files.pathUnder(Path, Next); });
+  bool IsWhole = Paths.size() == Eval.Manifests.topLevelPaths().size();
+  Loader &Load = Eval.Manifests.loader();
+  Files.readAhead(Paths, Load.Threads, Load.Parsed);
+  for (const std::string &Next : Paths) {
     Unreadable.run([&] {
       // A link that leads out of the folder is not the user's own.
       const Manifest &File = Eval.Manifests.manifestAt(

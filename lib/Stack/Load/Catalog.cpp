@@ -8,8 +8,13 @@ using namespace tony::stack;
 Catalog::Catalog(Machine &M, FileCache &Cache, const StackOptions &Options)
     : Files(M, Cache, Options.Input, !Options.DryRun),
       Code(M, {.OfflineFlag = Options.OfflineFlag}),
-      Config(Code, Files, Options),
-      Load{M, Code, Files, Config, Cache.addTable(), Cache.addTable()},
+      Config(Code, Files, Options), Load{M,
+                                         Code,
+                                         Files,
+                                         Config,
+                                         Cache.addTable(),
+                                         Cache.addTable(),
+                                         Options.Threads},
       Imports(Load) {}
 
 void Catalog::requireUnfrozen() const {

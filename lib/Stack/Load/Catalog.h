@@ -38,8 +38,8 @@ public:
   size_t remoteReads() const { return Load.RemoteReads; }
   bool hasMalformedQuery() const { return Load.HasMalformedQuery; }
 
-  /// For a check, which also reads the files that no manifest imports.
   Loader &loader() { return Load; }
+  /// For a check, which also reads the files that no manifest imports.
   Importer &importer() { return Imports; }
 
   FileTree Files;

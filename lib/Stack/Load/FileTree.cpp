@@ -3,14 +3,12 @@
 #include "Load/FileTree.h"
 #include "Functions/Written.h"
 #include "tony/IR/Glob.h"
+#include "tony/Parse/Spelling.h"
 #include "tony/VM/Effects.h"
 #include "tony/VM/Text.h"
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Path.h"
-
-#include "tony/Parse/Spelling.h"
-#include <map>
 
 using namespace tony;
 using namespace tony::stack;
@@ -217,6 +215,7 @@ void FileTree::walk(const std::string &Folder, ArrayRef<StringRef> Steps,
 /// first, and then its folders by name.
 static std::string placeInWalk(StringRef Path) {
   std::string Key;
+  Key.reserve(Path.size() + Path.count('/'));
   size_t LastSlash = Path.rfind('/');
   for (size_t I = 0; I != Path.size(); ++I)
     if (Path[I] == '/')
@@ -231,11 +230,16 @@ std::vector<std::string> FileTree::glob(StringRef Folder, StringRef Pattern) {
   forEachChoice(Pattern, [&](ArrayRef<StringRef> Steps, bool IsAbsolute) {
     walk(IsAbsolute ? "/" : Folder.str(), Steps, Found);
   });
-  std::map<std::string, std::string> InOrder;
+  std::vector<std::pair<std::string, std::string>> InOrder;
   for (const std::string &Path : Found) {
     std::string Whole = absolute(Path);
-    InOrder[placeInWalk(Whole)] = stepsBetween(Working, Whole).value_or(Whole);
+    InOrder.emplace_back(placeInWalk(Whole),
+                         stepsBetween(Working, Whole).value_or(Whole));
   }
+  // One choice with no `**` finds them in order.
+  if (!llvm::is_sorted(InOrder))
+    llvm::sort(InOrder);
+  InOrder.erase(std::unique(InOrder.begin(), InOrder.end()), InOrder.end());
   Found.clear();
   for (auto &[Place, Path] : InOrder)
     Found.push_back(std::move(Path));
@@ -260,7 +264,10 @@ std::string FileTree::absolute(StringRef Path) const {
   llvm::SmallString<256> Whole(startsWith(Path, "/") ? "" : StringRef(Working));
   llvm::sys::path::append(Whole, Path);
   // Most paths are tidy already, and looking is much quicker than tidying.
-  if (Whole.str().contains("/.") || Whole.str().contains("//") ||
+  auto IsUntidy = [](char A, char B) {
+    return A == '/' && (B == '.' || B == '/');
+  };
+  if (std::adjacent_find(Whole.begin(), Whole.end(), IsUntidy) != Whole.end() ||
       Whole.back() == '/')
     llvm::sys::path::remove_dots(Whole, /*remove_dot_dot=*/true);
   return Whole.str().str();
@@ -321,13 +328,32 @@ const SourceFile &FileTree::open(StringRef Path, SourceRange Range,
     return *(FetchedFiles[Path] = &File);
   }
   return *locating(Range, [&] {
-    if (!Cache.isOpen(Path)) {
+    if (Unclaimed.erase(Path) || !Cache.isOpen(Path)) {
       Uses.push_back({Path.str(), Range, Subject});
       requirePath(M.Run, Path, "'" + Path + "'");
       M.beforeReading();
     }
     return &Cache.open(M, Path, Path);
   });
+}
+
+void FileTree::readAhead(ArrayRef<std::string> Paths, Workers *Threads,
+                         FileTable &Parsed) {
+  constexpr size_t ManyFiles = 16;
+  if (Paths.size() < ManyFiles || !Threads || !Threads->canSpread(M) ||
+      ((M.Run.Denied | M.Run.LeftOut) & FileEffect))
+    return;
+  SmallVector<StringRef> Unread;
+  for (const std::string &Path : Paths)
+    if (!Cache.isOpen(Path) && Unclaimed.insert(Path).second)
+      Unread.push_back(Path);
+  std::vector<Node> Documents =
+      Threads->tryEach(M, Unread.size(), [&](Machine &Worker, size_t I) {
+        return parseFile(Worker, Cache.open(Worker, Unread[I], Unread[I]));
+      });
+  for (size_t I = 0; I != Unread.size(); ++I)
+    if (!Documents[I].isAbsent())
+      Parsed.add(M.Memory, Unread[I], Documents[I]);
 }
 
 StringRef FileTree::readBytes(StringRef Path, SourceRange Range,

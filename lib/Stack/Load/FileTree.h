@@ -10,6 +10,9 @@
 #define TONY_LIB_STACK_LOAD_FILETREE_H
 
 #include "tony/Link/FileCache.h"
+#include "tony/Link/Workers.h"
+
+#include "llvm/ADT/StringSet.h"
 
 namespace tony::stack {
 
@@ -72,6 +75,7 @@ public:
 
   /// Reads a file that the user named, which is no effect.
   const SourceFile &openArgument(StringRef Path) {
+    Unclaimed.erase(Path);
     return Cache.open(M, Path, Path);
   }
   /// Makes a source of the text of a variable.
@@ -82,6 +86,12 @@ public:
   const SourceFile &open(StringRef Path, SourceRange Range, StringRef Subject);
   /// The exact bytes of such a file.
   StringRef readBytes(StringRef Path, SourceRange Range, StringRef Subject);
+
+  /// If \p Paths are many, reads and parses them on \p Threads, and enters
+  /// their documents in \p Parsed. A file that draws a message is left for its
+  /// turn.
+  void readAhead(ArrayRef<std::string> Paths, Workers *Threads,
+                 FileTable &Parsed);
 
   struct Use {
     std::string Path;
@@ -101,6 +111,8 @@ private:
   bool MayFetch;
   FileCache &Cache;
   std::vector<Use> Uses;
+  /// The files that were read ahead, and that nothing has asked for yet.
+  llvm::StringSet<> Unclaimed;
   /// By URL.
   llvm::StringMap<StringRef> Fetched;
   llvm::StringMap<const SourceFile *> FetchedFiles;

@@ -4,10 +4,10 @@
 #include "Functions/Syntax.h"
 #include "tony/IR/NodeBuilder.h"
 #include "tony/IR/NodeUtils.h"
+#include "tony/VM/Attempt.h"
 #include "tony/VM/Effects.h"
 #include "tony/VM/Values.h"
 
-#include "tony/VM/Attempt.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -34,13 +34,43 @@ void ImportTree::forEachLayer(function_ref<void(const Layer &)> Visit) const {
   Visit(*Own);
 }
 
+/// If another file's imports started as those of \p Tree do, adds the merge of
+/// that start to \p Layers. Returns how many entries that covers.
+size_t Importer::mergeKnownStart(const ImportTree &Tree, MergeRule Rule,
+                                 bool AsManifest,
+                                 SmallVectorImpl<Node> &Layers) {
+  const Start *At = nullptr, *Longest = nullptr;
+  size_t Count = 0;
+  for (const auto &Matches : Tree.Entries) {
+    auto [Next, IsNew] = Starts.insert({At, Matches});
+    At = &*Next;
+    if (!IsNew) {
+      Longest = At;
+      ++Count;
+    }
+  }
+  if (!Longest || showsMerges(Load.M))
+    return 0;
+  MergedList Shared = MergedStarts[size_t(Rule)][AsManifest].merge(
+      Load.M, Rule, *Longest, [](const Start &S) { return S.Lower; },
+      [&](const Start &S, SmallVectorImpl<Node> &Into) {
+        for (ImportTree *Import : S.Files)
+          Into.push_back(merged(*Import, Rule, AsManifest));
+      });
+  if (!Shared.Value)
+    return 0;
+  Layers.push_back(*Shared.Value);
+  return Count;
+}
+
 Node Importer::merged(ImportTree &Tree, MergeRule Rule, bool AsManifest) {
   std::optional<Node> &Value = Tree.Merged[size_t(Rule)][AsManifest];
   if (Value)
     return *Value;
   checkStack();
   SmallVector<Node> Layers;
-  for (const auto &Matches : Tree.Entries)
+  size_t Done = mergeKnownStart(Tree, Rule, AsManifest, Layers);
+  for (const auto &Matches : llvm::drop_begin(Tree.Entries, Done))
     for (ImportTree *Import : Matches)
       Layers.push_back(merged(*Import, Rule, AsManifest));
   Layers.push_back(AsManifest ? checkSections(Load.M.Memory, *Tree.Own)
@@ -202,6 +232,34 @@ std::string Importer::renderPath(const Entry &E) {
   return Path.getString().str();
 }
 
+std::vector<ImportTree *> Importer::loadAll(ArrayRef<std::string> Paths,
+                                            const ReadContext &Context,
+                                            SourceRange Range) {
+  bool MayRepeat = Paths.size() > 1 && Context.Data.isAbsent() &&
+                   !Context.SkipTemplates && !Context.IgnoreMissing;
+  auto Fits = [&](const ImportTree *Tree) {
+    return !Tree->HasComputedPath && !nestsTooDeep(Tree->Height);
+  };
+  if (auto Old = Globbed.find(Paths.data());
+      MayRepeat && Old != Globbed.end() && llvm::all_of(Old->second, Fits))
+    return Old->second;
+  Load.Files.readAhead(Paths, Load.Threads, Load.Parsed);
+  std::vector<ImportTree *> Matches;
+  for (const std::string &Next : Paths) {
+    try {
+      Matches.push_back(
+          &load(Load.Files.open(Next, Range, "import"), Context, Range));
+    } catch (Failure &Error) {
+      if (Error.Range.Loc != Range.Loc)
+        Error.note(Range, "imported here");
+      throw;
+    }
+  }
+  if (MayRepeat)
+    Globbed[Paths.data()] = Matches;
+  return Matches;
+}
+
 void Importer::loadEntry(ImportTree &Into, Node Written, Node OuterContext) {
   Entry E = readEntry(Written, OuterContext);
   SourceRange Range = E.Path.tagRange();
@@ -225,17 +283,7 @@ void Importer::loadEntry(ImportTree &Into, Node Written, Node OuterContext) {
     fail(Range, "there is no file for the import '" +
                     (MayBeSecret ? E.Path.getString() : StringRef(Path)) + "'");
   }
-  std::vector<ImportTree *> Matches;
-  for (const std::string &Next : Paths) {
-    try {
-      Matches.push_back(
-          &load(Load.Files.open(Next, Range, "import"), E.Context, Range));
-    } catch (Failure &Error) {
-      if (Error.Range.Loc != Range.Loc)
-        Error.note(Range, "imported here");
-      throw;
-    }
-  }
+  std::vector<ImportTree *> Matches = loadAll(Paths, E.Context, Range);
   for (ImportTree *Tree : Matches)
     Earlier.push_back({Tree, Tree->Strategy || Earlier.empty()
                                  ? Tree->Strategy
@@ -282,7 +330,7 @@ ImportTree &Importer::load(const SourceFile &File, const ReadContext &Context,
   if (!Context.Data.isAbsent())
     appendAsJSON(M, Context.Data, Key);
   auto &[Own, Shared] = Known[Key];
-  if (Open.size() + (Shared ? Shared->Height : 1) > M.Run.Max.ImportDepth + 1)
+  if (nestsTooDeep(Shared ? Shared->Height : 1))
     fail(Range, "imports nest more than " + Twine(M.Run.Max.ImportDepth) +
                     " deep; -max-imports sets the limit");
   if (Shared)

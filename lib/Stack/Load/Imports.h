@@ -11,12 +11,14 @@
 
 #include "Load/EarlierValues.h"
 #include "Load/Layer.h"
+#include "Load/SharedMerges.h"
 #include "tony/VM/Merge.h"
 
 #include "llvm/ADT/StringMap.h"
 
 #include <deque>
 #include <optional>
+#include <set>
 
 namespace tony::stack {
 
@@ -69,11 +71,30 @@ public:
 
 private:
   struct Entry;
+  /// The entries with which some file's imports start: the files of the last,
+  /// and the entries before it.
+  struct Start {
+    const Start *Lower;
+    std::vector<ImportTree *> Files;
 
+    bool operator<(const Start &Other) const {
+      return std::tie(Lower, Files) < std::tie(Other.Lower, Other.Files);
+    }
+  };
+
+  size_t mergeKnownStart(const ImportTree &Tree, MergeRule Rule,
+                         bool AsManifest, SmallVectorImpl<Node> &Layers);
   ImportTree &load(const SourceFile &File, const ReadContext &Context,
                    SourceRange Range);
+  std::vector<ImportTree *> loadAll(ArrayRef<std::string> Paths,
+                                    const ReadContext &Context,
+                                    SourceRange Range);
   void loadEntry(ImportTree &Into, Node Written, Node OuterContext);
   Entry readEntry(Node Written, Node OuterContext);
+  /// Whether a tree of \p Height would pass the limit if it were imported now.
+  bool nestsTooDeep(uint64_t Height) const {
+    return Open.size() + Height > Load.M.Run.Max.ImportDepth + 1;
+  }
   void catchUp();
   std::string renderPath(const Entry &E);
   std::vector<std::string> findFilesUnder(StringRef Folder, StringRef Written);
@@ -83,6 +104,11 @@ private:
   /// By path and context.
   llvm::StringMap<std::pair<Layer *, ImportTree *>> Known;
   llvm::StringMap<std::vector<std::string>> Found;
+  /// The trees of a glob's files, by the first of its paths in Found, as they
+  /// were last imported with no context.
+  llvm::DenseMap<const std::string *, std::vector<ImportTree *>> Globbed;
+  std::set<Start> Starts;
+  SharedMerges<Start> MergedStarts[size_t(MergeRule::Project)][2];
   /// The files whose imports are being read, outermost first.
   std::vector<ImportTree *> Open;
   /// An import of one of those files that has been read to its end.

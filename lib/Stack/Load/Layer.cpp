@@ -218,7 +218,8 @@ Node Preparer::prepareObject(Node N, Setting In) {
     Below.InLocals |= In.At != Setting::Inner && E.name() == "locals";
     Node Key = prepareKey(E.Key, In), Value = prepare(E.Value, Below);
     Changed |= !Key.isSame(E.Key) || !Value.isSame(E.Value);
-    Result.insert(Key, Value);
+    // A key's text never changes, and what `<<` adds leaves out the map's own.
+    Result.append({Key, Value});
   }
   return Changed ? makeObject(A, Result.entries(), N.loc())
                        .with(N.flags(Node::Bracket))

@@ -24,6 +24,8 @@ struct Loader {
   const Project &Config;
   /// The documents of imports, before any context, and those of includes.
   FileTable &Parsed, &Included;
+  /// May be null.
+  Workers *Threads;
 
   std::deque<Layer> Layers;
   /// The compiled templates of contexts, by text and by options.

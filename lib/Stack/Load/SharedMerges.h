@@ -1,14 +1,14 @@
 //===- SharedMerges.h - Merging lists that start alike --------------------===//
 //
-// Where each of many components has one more base, or one more block of
-// overrides, than the last, merging each list afresh would take quadratic time.
-// Layers merge from the lowest up, so the merged start of a list can stand in
-// for its layers.
+// Many manifests start with the same imports. And where each of many components
+// has one more base, or one more block of overrides, than the last, merging
+// each list afresh would take quadratic time. Layers merge from the lowest up,
+// so the merged start of a list can stand in for its layers.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TONY_LIB_STACK_EVAL_SHAREDMERGES_H
-#define TONY_LIB_STACK_EVAL_SHAREDMERGES_H
+#ifndef TONY_LIB_STACK_LOAD_SHAREDMERGES_H
+#define TONY_LIB_STACK_LOAD_SHAREDMERGES_H
 
 #include "Functions/Written.h"
 #include "tony/VM/Attempt.h"
@@ -40,14 +40,14 @@ public:
   /// Merges the list that ends at \p Last. Every call must give the same
   /// meaning to the other arguments.
   MergedList merge(Machine &M, MergeRule Rule, const Link &Last, LowerFn Lower,
-                   LayersFn AddLayers, TestFn Test) {
+                   LayersFn AddLayers, TestFn Test = nullptr) {
     SmallVector<const Link *> Left;
     const Link *At = &Last;
     for (; At && !Known.count(At); At = Lower(*At))
       Left.push_back(At);
     MergedList Result = Known.lookup(At);
     auto Observe = [&](ArrayRef<Node> Keys, ArrayRef<Node> Layers, size_t) {
-      Result.Passes &= Test(Rule, Keys, Layers);
+      Result.Passes &= !Test || Test(Rule, Keys, Layers);
     };
     // Keeping the result at every link would copy a growing map again and
     // again. Each step takes half of what is left, so few are kept, and yet a
@@ -77,4 +77,4 @@ private:
 
 } // namespace tony::stack
 
-#endif // TONY_LIB_STACK_EVAL_SHAREDMERGES_H
+#endif // TONY_LIB_STACK_LOAD_SHAREDMERGES_H
