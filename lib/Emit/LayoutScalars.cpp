@@ -95,6 +95,12 @@ void LayoutWriter::writeKey(Node Key, KeyStyle Style, size_t Column) {
   bool StaysPlain =
       Key.has(Node::Plain) && Text != "<<" &&
       (Column != 0 || Text.size() == 3 || !startsWithMarker(Text));
+  // Nearly every key of a YAML file goes out as it came in.
+  if (LLVM_LIKELY(StaysPlain && IsYAML && !IsFlow && !Options.Color &&
+                  Style == KeyStyle::AsRead && Text.size() <= MaxImplicitKey)) {
+    Out.put(Text);
+    return Out.put(':');
+  }
   bool IsBare = Style == KeyStyle::AsRead
                     ? Key.has(Node::MergeKey) || isBare(Text, StaysPlain)
                     : Style == KeyStyle::Ints;

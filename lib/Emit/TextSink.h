@@ -9,6 +9,7 @@
 #define TONY_LIB_EMIT_TEXTSINK_H
 
 #include "tony/Emit/Writer.h"
+#include "tony/IR/ShortText.h"
 #include "tony/Parse/ByteScan.h"
 
 namespace tony {
@@ -24,11 +25,9 @@ public:
     *Next++ = C;
   }
 
-  void put(StringRef Text) {
+  LLVM_ATTRIBUTE_ALWAYS_INLINE void put(StringRef Text) {
     reserve(Text.size());
-    char *To = Next;
-    Next += Text.size();
-    copy(To, Text.data(), Text.size());
+    Next = copyText(Text, Next);
   }
 
   void putSpaces(size_t Count) {
@@ -45,25 +44,6 @@ public:
   void finish();
 
 private:
-  /// Most texts are words, for which a call to memcpy is the greater cost.
-  static void copy(char *To, const char *From, size_t Size) {
-    auto CopyEnds = [&](size_t Width) {
-      std::memcpy(To, From, Width);
-      std::memcpy(To + Size - Width, From + Size - Width, Width);
-    };
-    if (Size > 32)
-      std::memcpy(To, From, Size);
-    else if (Size >= 16)
-      CopyEnds(16);
-    else if (Size >= 8)
-      CopyEnds(8);
-    else if (Size >= 4)
-      CopyEnds(4);
-    else
-      for (size_t I = 0; I != Size; ++I)
-        To[I] = From[I];
-  }
-
   void reserve(size_t Size) {
     if (LLVM_UNLIKELY(size_t(End - Next) < Size))
       startChunk(Size);

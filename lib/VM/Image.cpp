@@ -142,7 +142,8 @@ struct ImageVerifier {
 
 [[noreturn]] static void failUnsound() { fail("a node is malformed"); }
 
-inline void ImageVerifier::verify(const Node *Slot) {
+/// Most nodes have no block, and must not cost a call.
+LLVM_ATTRIBUTE_ALWAYS_INLINE void ImageVerifier::verify(const Node *Slot) {
   Node N = Node::load(Slot);
   if (isText(N)) {
     size_t Offset = reinterpret_cast<uintptr_t>(N.rawAddress()) -
@@ -158,7 +159,7 @@ inline void ImageVerifier::verify(const Node *Slot) {
   }
 }
 
-void ImageVerifier::verifyBlock(Node N) {
+LLVM_ATTRIBUTE_NOINLINE void ImageVerifier::verifyBlock(Node N) {
   checkStack();
   BlockShape Shape(N);
   size_t Count = Shape.Before + Shape.Nodes;

@@ -228,9 +228,18 @@ void Fuser::findInvariants(const Pipeline &Loops) {
         AlwaysRuns = false;
       bool MayMove = O.Code == Opcode::EnvSlot || O.Code == Opcode::EnvGet ||
                      (AlwaysRuns && llvm::is_contained(Operators, O.Code));
-      if (MayMove && about(O.Operands[0]).Writes == 1 &&
-          llvm::all_of(llvm::drop_begin(O.Operands), IsInvariant))
-        Invariants.insert(O.Operands[0].index());
+      if (!MayMove || !llvm::all_of(llvm::drop_begin(O.Operands), IsInvariant))
+        continue;
+      // The steps of `a.b.c` all write one register, and move together.
+      Operand Result = O.Operands[0];
+      const Op *End = &O + 1;
+      while (AlwaysRuns && End->Code == Opcode::Field &&
+             End->as<ops::Field>().Result == Result &&
+             End->as<ops::Field>().Object == Result &&
+             End->as<ops::Field>().Key.isConstant())
+        ++End;
+      if (about(Result).Writes == unsigned(End - &O))
+        Invariants.insert(Result.index());
     }
   }
 }
