@@ -4,8 +4,12 @@
 #define TONY_LIB_BUILD_BUILDSTEPS_H
 
 #include "tony/Build/LinkedBuild.h"
+#include "tony/Lower/PatchIndex.h"
 
 namespace tony {
+
+/// Returns the index of the patterns of \p Edits, which are patches or rules.
+PatchIndex indexEdits(Machine &M, ArrayRef<LinkedEdit> Edits);
 
 /// Returns the steps that pass each document through \p Patches, in order.
 StepList makePatchSteps(const BuildContext &Context,

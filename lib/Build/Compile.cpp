@@ -105,9 +105,10 @@ static Node lowerEdit(Machine &M, Node Written) {
     }
   });
   Body.set("lifted", makeArray(M.Memory, Lifted));
-  if (Errors.passOrGoOn() && !Patch.isAbsent()) {
-    if (M.Run.Optimize)
-      Body.set("guards", findGuards(M, Body.find("match")->Value));
+  bool IsSound = Errors.passOrGoOn();
+  if (IsSound && M.Run.Optimize)
+    Body.set("guards", findGuards(M, Body.find("match")->Value));
+  if (IsSound && !Patch.isAbsent()) {
     if (M.Run.Explains)
       Body.set("written", Patch);
     if (Node Names = lintForeignSyntax(M, Patch); !Names.empty())

@@ -2,8 +2,8 @@
 
 #include "BuildSteps.h"
 #include "EntryValues.h"
+#include "tony/IR/Draft.h"
 #include "tony/Kubernetes/Operators.h"
-#include "tony/Lower/PatchIndex.h"
 #include "tony/VM/Attempt.h"
 #include "tony/VM/Bytecode.h"
 #include "tony/VM/DocumentSet.h"
@@ -11,7 +11,6 @@
 
 #include "llvm/Support/SaveAndRestore.h"
 
-#include "tony/IR/Draft.h"
 #include <atomic>
 
 using namespace tony;
@@ -35,18 +34,17 @@ private:
 
 } // namespace
 
-static std::vector<GuardList> guardsOf(Machine &M,
-                                       ArrayRef<LinkedEdit> Patches) {
-  std::vector<GuardList> Guards(Patches.size());
-  if (M.Run.Optimize && Patches.size() > PatchIndex::FewPatches)
-    for (auto [Patch, Own] : llvm::zip(Patches, Guards))
-      if (Node Stored = Patch.Code.guards(); Stored.isArray())
-        Own = linkGuards(M, Stored, Patch.Lifted);
-  return Guards;
+PatchIndex tony::indexEdits(Machine &M, ArrayRef<LinkedEdit> Edits) {
+  std::vector<GuardList> Guards(Edits.size());
+  if (M.Run.Optimize && Edits.size() > PatchIndex::FewPatches)
+    for (auto [Edit, Own] : llvm::zip(Edits, Guards))
+      if (Node Stored = Edit.Code.guards(); Stored.isArray())
+        Own = linkGuards(M, Stored, Edit.Lifted);
+  return PatchIndex(Guards);
 }
 
 PatchStep::PatchStep(const BuildContext &Context, std::vector<LinkedEdit> Given)
-    : Patches(std::move(Given)), Index(guardsOf(Context.Main, Patches)),
+    : Patches(std::move(Given)), Index(indexEdits(Context.Main, Patches)),
       WarnsUnmatched(Context.WarnsUnmatched), Matched(Patches.size()) {}
 
 /// Returns \p New with the `!filename` of \p Old, unless it has one itself.

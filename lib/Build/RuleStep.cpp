@@ -1,5 +1,6 @@
 //===- RuleStep.cpp - Rules that finished documents must keep -------------===//
 
+#include "BuildSteps.h"
 #include "ObjectChecks.h"
 #include "tony/Build/Kustomize.h"
 #include "tony/Build/LinkedBuild.h"
@@ -80,6 +81,7 @@ private:
 
     FileNamer Names(Naming);
     Checkpoint Errors(M);
+    PatchIndex Index = indexEdits(M, Rules);
     std::vector<bool> Matched(Rules.size());
     DocumentSet Set(
         M, Documents.size(), [&](size_t I) { return Documents[I].Value; },
@@ -93,11 +95,13 @@ private:
       Errors.run([&] {
         failOnFaults(std::move(Faults[&D - Documents.data()]), Name);
       });
-      for (const LinkedEdit &Rule : Rules)
+      PatchIndex::Cursor Candidates(Index);
+      for (size_t I = 0; (I = Candidates.next(D.Value, I)) < Rules.size(); ++I)
         Errors.run([&] {
+          const LinkedEdit &Rule = Rules[I];
           if (!M.edit(Rule.Match, D.Value, Rule.Lifted, Home).getBool())
             return;
-          Matched[&Rule - Rules.data()] = true;
+          Matched[I] = true;
           checkRule(M, Rule, D.Value, Home, Name);
         });
     }

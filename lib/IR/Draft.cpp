@@ -81,6 +81,15 @@ Draft::Versions &Draft::advance(Versions *Known, NodeRange<T> Children,
   return V;
 }
 
+Draft::Versions &Draft::advanceToBlank(Node Container, size_t Bytes) {
+  Versions *Known = find(Container);
+  if (Known)
+    Known->Shifted = true;
+  Versions &V = advance(Known, adoptArray(nullptr, 0).elements(), Bytes);
+  V.Shifted = true;
+  return V;
+}
+
 /// Whether replacing \p Old by \p New may take an inherited flag away.
 static bool losesFlags(Node Old, Node New) {
   return Old.flags(Node::InheritedUp) & ~New.flags(Node::InheritedUp);
@@ -164,16 +173,18 @@ Node Draft::setElements(Node Array, ArrayRef<ElementChange> Changes) {
                   : Node::reference(Kind::Array, Elements, Size, {}, Flags);
 }
 
+Node Draft::replaceEntries(Node Object, ArrayRef<Entry> Entries) {
+  Versions &V = advanceToBlank(Object, objectBytes(Entries.size()));
+  auto *Copy = static_cast<Entry *>(V.Latest.Start);
+  V.Latest.Size = llvm::copy(Entries, Copy) - Copy;
+  return adoptObject(Copy, V.Latest.Size);
+}
+
 Node Draft::replaceElements(Node Array, ArrayRef<Node> Elements) {
-  Versions *Known = find(Array);
-  if (Known)
-    Known->Shifted = true;
-  Versions &V = advance(Known, adoptArray(nullptr, 0).elements(),
-                        Elements.size() * sizeof(Node));
+  Versions &V = advanceToBlank(Array, Elements.size() * sizeof(Node));
   auto *Copy = static_cast<Node *>(V.Latest.Start);
   V.Latest.Size =
       llvm::copy_if(Elements, Copy, [](Node N) { return !N.isAbsent(); }) -
       Copy;
-  V.Shifted = true;
   return adoptArray(Copy, V.Latest.Size);
 }

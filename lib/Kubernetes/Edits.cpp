@@ -8,6 +8,8 @@
 #include "tony/VM/DataOps.h"
 #include "tony/VM/Values.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 using namespace tony;
 using namespace tony::k8s;
 
@@ -335,12 +337,24 @@ std::vector<Edit> k8s::readEdits(const Settings &From,
   Add(Edit::Labels, From.pairs("commonLabels"), FieldUse::CommonLabels);
   Add(Edit::Annotations, From.pairs("commonAnnotations"),
       FieldUse::Annotations);
-  for (Node Item : From.list("replicas"))
-    Edits.push_back(readReplicas(From, Item, Rules,
-                                 Known.fields(FieldUse::Replicas, Rules)));
+  for (Node Item : From.list("replicas")) {
+    Edit &E = Edits.emplace_back(readReplicas(
+        From, Item, Rules, Known.fields(FieldUse::Replicas, Rules)));
+    E.Needs = {needName(From.A, E.Value.getString())};
+  }
+  // The first entry meets every object, and so finds any that is malformed.
+  bool IsFirst = true;
+  auto IsUnderImage = [](const FieldSpec &Spec) {
+    return llvm::is_contained(llvm::split(Spec.Path, '/'), "image") &&
+           !StringRef(Spec.Path).contains('\\');
+  };
   for (StringRef Key : {"images", "imageTags"})
-    for (Node Item : From.list(Key))
-      Edits.push_back(
+    for (Node Item : From.list(Key)) {
+      Edit &E = Edits.emplace_back(
           readImage(From, Item, Rules, Known.fields(FieldUse::Images, Rules)));
+      if (!std::exchange(IsFirst, false) &&
+          llvm::all_of(E.Fields, IsUnderImage))
+        E.Needs = {needImageLike(From.A, E.Value.getString())};
+    }
   return Edits;
 }

@@ -34,8 +34,16 @@ Node NameLedger::run(Machine &M, size_t Index, Node Object,
   Node Result = Patch();
   for (const Note &New : Left) {
     std::lock_guard Guard(Lock);
-    Notes.try_emplace({Index, New.Loc.Offset, New.Position}, New)
-        .first->second.Fits |= New.Fits;
+    auto Enter = [&](size_t I) -> Name & {
+      SourceLoc Loc = New.Names.elements()[I].loc();
+      return Names.try_emplace({Index, Loc.Offset, I}, Name{Loc, New.Complaint})
+          .first->second;
+    };
+    if (Entered.insert({Index, New.Names.rawAddress()}).second)
+      for (size_t I = 0; I != New.Names.size(); ++I)
+        Enter(I);
+    for (size_t I : New.Fitting)
+      Enter(I).Fits = true;
   }
   Past Before(Object);
   return Before.isEmpty() || !Past(Result).isEmpty()
@@ -45,10 +53,28 @@ Node NameLedger::run(Machine &M, size_t Index, Node Object,
 
 void NameLedger::check(Machine &M) const {
   Checkpoint Errors(M);
-  for (const auto &Kept : Notes)
+  for (const auto &Kept : Names)
     if (!Kept.second.Fits && !M.Gaps)
       Errors.add(Failure(Kept.second.Loc, Kept.second.Complaint));
   Errors.pass();
+}
+
+static void leaveNote(Machine &M, NameLedger::Note New) {
+  if (!New.Names.empty())
+    M.local<LeftNotes>().push_back(std::move(New));
+}
+
+/// Returns the T that is made from \p Operand. A machine keeps those that it
+/// has made lately, since one operand meets many objects.
+template <typename T> static const T &readOnce(Machine &M, Node Operand) {
+  constexpr size_t MostKept = 8192;
+  auto &Kept = M.local<llvm::DenseMap<const void *, std::unique_ptr<T>>>();
+  if (Kept.size() > MostKept)
+    Kept.clear();
+  auto &Read = Kept[Operand.empty() ? nullptr : Operand.bare().rawAddress()];
+  if (!Read)
+    Read = std::make_unique<T>(M, Operand);
+  return *Read;
 }
 
 /// Returns \p Object with the fields that identify it evaluated.
@@ -145,22 +171,46 @@ static Node mergeAll(Machine &M, ArrayRef<Node> Args) {
   return Object;
 }
 
-/// (document, patches): those of the patches applied that name the document.
-static Node mergeNamed(Machine &M, ArrayRef<Node> Args) {
-  Node Object = settleIdentity(M, Args[0], "strategic");
-  size_t Position = 0;
-  for (Node Patch : Args[1].elements()) {
+namespace {
+/// A list of patches that each choose their object, read.
+struct NamedPatches {
+  NamedPatches(Machine &M, Node Patches);
+
+  /// For a NameLedger::Note.
+  Node Names;
+  ChangeIndex Index;
+};
+} // namespace
+
+NamedPatches::NamedPatches(Machine &M, Node Patches) {
+  SmallVector<Node> Places;
+  std::vector<GuardList> Needs;
+  for (Node Patch : Patches.elements()) {
     Identity Stated = identityOf(M.Memory, Patch);
     if (Stated.Name.empty() || Stated.Type.Kind.empty())
       fail(Patch.loc(), "with no 'match', a patch needs a 'kind' and a "
                         "'metadata.name' to choose its object");
-    bool Fits = isNamedBy(M.Memory, Object, Patch);
-    M.local<LeftNotes>().push_back(
-        {placeOfName(Patch), Position++,
-         "no document has the kind and the name of this patch", Fits});
-    if (Fits)
-      Object = applyStrategic(M, Object, Patch);
+    Places.push_back(Node::null(placeOfName(Patch)));
+    Needs.push_back({needName(M.Memory, Stated.Name)});
   }
+  Names = makeArray(M.Memory, Places);
+  Index = ChangeIndex(M, Needs);
+}
+
+/// (document, patches): those of the patches applied that name the document.
+static Node mergeNamed(Machine &M, ArrayRef<Node> Args) {
+  Node Object = settleIdentity(M, Args[0], "strategic");
+  const auto &Given = readOnce<NamedPatches>(M, Args[1]);
+  NameLedger::Note Left{Given.Names,
+                        "no document has the kind and the name of this patch"};
+  Object = Given.Index.apply(M, Object, [&](Node Old, size_t I) {
+    Node Patch = Args[1].elements()[I];
+    if (!isNamedBy(M.Memory, Old, Patch))
+      return Old;
+    Left.Fitting.push_back(I);
+    return applyStrategic(M, Old, Patch);
+  });
+  leaveNote(M, std::move(Left));
   return Object;
 }
 
@@ -237,26 +287,38 @@ static Operand lowerStrategic(PatchSite &S) {
 namespace {
 /// The operand of a `!k8s`, read.
 struct Customization {
-  Customization(Arena &A, Node Tree);
+  Customization(Machine &M, Node Tree);
 
   Configuration Known;
   std::vector<Edit> Edits;
+  ChangeIndex Index;
+  /// The names under `replicas`, and the first edit that is for one of them.
+  Node Workloads;
+  size_t FirstWorkload = 0;
   /// True, false, or Absent.
   Node HashSuffix = Node::absent();
 };
-
-/// The operands that a machine has read lately, by their addresses.
-using Customizations =
-    llvm::DenseMap<const void *, std::unique_ptr<Customization>>;
 } // namespace
 
-Customization::Customization(Arena &A, Node Tree) {
+Customization::Customization(Machine &M, Node Tree) {
+  Arena &A = M.Memory;
   Settings Given(A, Tree, Settings::Operator, "the operand of '!k8s'",
                  "namespace namePrefix nameSuffix labels commonLabels "
                  "commonAnnotations images replicas configurations hashSuffix");
   for (Node Lesson : Given.list("configurations"))
     Known.teach(A, Lesson);
   Edits = readEdits(Given, Known, Dialect::Kubernetes);
+  SmallVector<Node> Places;
+  std::vector<GuardList> Needs;
+  for (const Edit &E : Edits) {
+    Needs.push_back(E.Needs);
+    FirstWorkload += E.What < Edit::Replicas;
+    if (E.What == Edit::Replicas)
+      Places.push_back(
+          Node::null(E.Value.loc() ? E.Value.loc() : M.site().Loc));
+  }
+  Workloads = makeArray(A, Places);
+  Index = ChangeIndex(M, Needs);
   if (Given.has("hashSuffix"))
     HashSuffix = Node::boolean(Given.flag("hashSuffix"));
 }
@@ -265,7 +327,7 @@ Customization::Customization(Arena &A, Node Tree) {
 static Node checkCustomization(Machine &M, ArrayRef<Node> Args) {
   if (!Args[0].isObject())
     fail("'!k8s' takes a mapping, not " + describe(Args[0]));
-  Customization Checked(M.Memory, Args[0]);
+  Customization Checked(M, Args[0]);
   return Args[0];
 }
 
@@ -277,27 +339,20 @@ static Node customize(Machine &M, ArrayRef<Node> Args) {
   if (Kind.empty())
     return Object;
 
-  constexpr size_t MostKept = 8192;
-  auto &Kept = M.local<Customizations>();
-  if (Kept.size() > MostKept)
-    Kept.clear();
-  auto &Given = Kept[Args[1].empty() ? nullptr : Args[1].bare().rawAddress()];
-  if (!Given)
-    Given = std::make_unique<Customization>(A, Args[1]);
-
-  size_t Position = 0;
-  for (const Edit &E : Given->Edits) {
-    if (E.What == Edit::Replicas)
-      M.local<LeftNotes>().push_back(
-          {E.Value.loc() ? E.Value.loc() : M.site().Loc, Position++,
-           "no workload that this entry matches has this name",
-           E.fits(A, Object)});
-    Object = E.apply(M, Object);
-  }
-  for (Node Lesson : Given->Known.lessons())
+  const auto &Given = readOnce<Customization>(M, Args[1]);
+  NameLedger::Note Left{Given.Workloads,
+                        "no workload that this entry matches has this name"};
+  Object = Given.Index.apply(M, Object, [&](Node Old, size_t I) {
+    const Edit &E = Given.Edits[I];
+    if (E.What == Edit::Replicas && E.fits(A, Old))
+      Left.Fitting.push_back(I - Given.FirstWorkload);
+    return E.apply(M, Old);
+  });
+  leaveNote(M, std::move(Left));
+  for (Node Lesson : Given.Known.lessons())
     Object = Past::add(A, Object, Past::Taught, Lesson);
-  if (Given->HashSuffix.isBool() && (Kind == "ConfigMap" || Kind == "Secret"))
-    Object = Past::set(A, Object, Past::Hashed, Given->HashSuffix);
+  if (Given.HashSuffix.isBool() && (Kind == "ConfigMap" || Kind == "Secret"))
+    Object = Past::set(A, Object, Past::Hashed, Given.HashSuffix);
   return Object;
 }
 

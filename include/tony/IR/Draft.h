@@ -49,6 +49,8 @@ public:
   /// element there.
   Node setElements(Node Array, ArrayRef<ElementChange> Changes);
 
+  /// Returns an object of \p Entries, which takes the place of \p Object.
+  Node replaceEntries(Node Object, ArrayRef<Entry> Entries);
   /// Returns an array of \p Elements, less those that are Absent, which takes
   /// the place of \p Array.
   Node replaceElements(Node Array, ArrayRef<Node> Elements);
@@ -82,6 +84,8 @@ private:
   /// written, and has \p Bytes of room.
   template <typename T>
   Versions &advance(Versions *Known, NodeRange<T> Children, size_t Bytes);
+  /// The same for a caller that writes all of Latest itself.
+  Versions &advanceToBlank(Node Container, size_t Bytes);
 
   Arena &A;
   size_t Patch = 1;

@@ -3,6 +3,7 @@
 #ifndef TONY_KUBERNETES_EDITS_H
 #define TONY_KUBERNETES_EDITS_H
 
+#include "tony/Kubernetes/ChangeIndex.h"
 #include "tony/Kubernetes/Fields.h"
 
 namespace tony::k8s {
@@ -37,6 +38,8 @@ struct Edit {
   bool OnlyUnset = false;
   /// Types that have no namespace, beside the built-in ones.
   std::vector<TypeName> ClusterTypes;
+  /// What an object must have for this to do anything, for a ChangeIndex.
+  GuardList Needs;
 
   /// In kustomize's dialect, the copies of a label or an annotation that this
   /// adds are *twins*: each has the same number as its Capture attachment.

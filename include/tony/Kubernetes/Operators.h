@@ -5,6 +5,8 @@
 
 #include "tony/Kubernetes/Object.h"
 
+#include "llvm/ADT/DenseSet.h"
+
 #include <map>
 #include <mutex>
 
@@ -23,28 +25,37 @@ Node choosingByName(Arena &A, Node Patch);
 
 /// A name under `replicas`, or a document of a patch file, must fit some object
 /// that its entry meets. An operator sees only one object, so it leaves a note
-/// of each name on its machine, and the step that runs the entries gathers them
+/// of its names on its machine, and the step that runs the entries gathers them
 /// here.
 class NameLedger {
 public:
   /// Returns what \p Patch, the entry at \p Index, makes of \p Object, whose
-  /// past
-  /// it keeps, and takes the notes that it leaves. Any thread may call this.
+  /// past it keeps, and takes the notes that it leaves. Any thread may call
+  /// this.
   Node run(Machine &M, size_t Index, Node Object, function_ref<Node()> Patch);
   /// Fails at each name that has fitted nothing.
   void check(Machine &M) const;
 
   struct Note {
-    SourceLoc Loc;
-    /// Tells it from the other names of its operator.
-    size_t Position;
+    /// An array with a node at the position of each name of one operator.
+    Node Names;
     StringRef Complaint;
-    bool Fits;
+    /// The indices of those that the object fits.
+    SmallVector<size_t, 2> Fitting;
   };
 
 private:
+  struct Name {
+    SourceLoc Loc;
+    StringRef Complaint;
+    bool Fits = false;
+  };
+
   std::mutex Lock;
-  std::map<std::tuple<size_t, uint32_t, size_t>, Note> Notes;
+  /// The entries, and the arrays of names, that are in Names already.
+  llvm::DenseSet<std::pair<size_t, const void *>> Entered;
+  /// By the entry, the position and the index among its operator's names.
+  std::map<std::tuple<size_t, uint32_t, size_t>, Name> Names;
 };
 
 } // namespace tony::k8s

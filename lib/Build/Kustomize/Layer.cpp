@@ -18,13 +18,22 @@ void kustomize::update(Machine &M, Node &Object, Node New, Node Written) {
 }
 
 namespace {
+/// A run of changes that each work on one object at a time.
 struct EachObjectStep final : DocumentStep {
+  void see(Machine &M, MutableArrayRef<Document>) override {
+    Index = k8s::ChangeIndex(M, Needs);
+  }
   void apply(Machine &M, Document &D, size_t) override {
-    update(M, D.Value, Change(M, D.Value), Written);
+    D.Value = Index.apply(M, D.Value, [&](Node Object, size_t I) {
+      const auto &[Written, Change] = Changes[I];
+      update(M, Object, Change(M, Object), Written);
+      return Object;
+    });
   }
 
-  Node Written;
-  std::function<Node(Machine &, Node)> Change;
+  std::vector<std::pair<Node, std::function<Node(Machine &, Node)>>> Changes;
+  std::vector<GuardList> Needs;
+  k8s::ChangeIndex Index;
 };
 
 struct AllObjectsStep final : SetStep {
@@ -35,56 +44,65 @@ struct AllObjectsStep final : SetStep {
 
   std::function<void(Machine &, Objects &)> Change;
 };
-/// A run of changes that each concern the objects of one name.
+
+/// A run of changes that each look objects up by name.
 struct NamedObjectsStep final : SetStep {
-  void apply(Machine &M, Objects &All) override;
+  void apply(Machine &M, Objects &All) override {
+    NameIndex Index(M.Memory, All);
+    for (const auto &Change : Changes)
+      Change(M, Index);
+    llvm::erase_if(All, [](const Document &D) { return D.Value.isAbsent(); });
+  }
 
-  std::vector<std::pair<StringRef, NamedChange>> Changes;
+  std::vector<std::function<void(Machine &, NameIndex &)>> Changes;
 };
-
 } // namespace
 
-void NamedObjectsStep::apply(Machine &M, Objects &All) {
-  // Each list is in the order of the objects.
-  llvm::StringMap<SmallVector<Document *, 2>> ByName;
-  auto File = [&](Document &D) {
-    for (const Identity &Id : k8s::identitiesOf(M.Memory, D.Value)) {
-      auto &Holders = ByName[Id.Name];
-      if (auto *At = llvm::lower_bound(Holders, &D);
-          At == Holders.end() || *At != &D)
-        Holders.insert(At, &D);
-    }
-  };
-  auto IsGone = [](const Document *D) { return D->Value.isAbsent(); };
-  llvm::for_each(All, File);
-  for (const auto &[Name, Change] : Changes) {
-    SmallVector<Document *, 2> Holders = ByName.lookup(Name);
-    llvm::erase_if(Holders, IsGone);
-    Change(M, Holders);
-    for (Document *D : Holders)
-      File(*D);
+NameIndex::NameIndex(Arena &A, Objects &All) : A(A) {
+  for (Document &D : All) {
+    ByName[""].push_back(&D);
+    file(D);
   }
-  llvm::erase_if(All, [&](const Document &D) { return IsGone(&D); });
 }
 
-void Layer::forNamed(StringRef Name, NamedChange Change) {
-  if (Steps.empty() || !dynamic_cast<NamedObjectsStep *>(Steps.back().get()))
-    Steps.push_back(std::make_shared<NamedObjectsStep>());
-  static_cast<NamedObjectsStep &>(*Steps.back())
-      .Changes.emplace_back(Name, std::move(Change));
+void NameIndex::file(Document &D) {
+  for (const Identity &Id : k8s::identitiesOf(A, D.Value)) {
+    auto &Holders = ByName[Id.Name];
+    if (auto *At = llvm::lower_bound(Holders, &D);
+        At == Holders.end() || *At != &D)
+      Holders.insert(At, &D);
+  }
 }
 
-void Layer::forEach(Node Written, std::function<Node(Machine &, Node)> Change) {
-  auto Next = std::make_shared<EachObjectStep>();
-  Next->Written = Written;
-  Next->Change = std::move(Change);
-  Steps.push_back(std::move(Next));
+ArrayRef<Document *> NameIndex::find(StringRef Name) {
+  for (Document *D : Given)
+    file(*D);
+  Given = ByName.lookup(Name);
+  llvm::erase_if(Given, [](const Document *D) { return D->Value.isAbsent(); });
+  return Given;
+}
+
+/// Returns the last of \p Steps if \p MayJoin and it is a T, and else a new
+/// one.
+template <typename T> static T &lastStep(StepList &Steps, bool MayJoin) {
+  if (!MayJoin || Steps.empty() || !dynamic_cast<T *>(Steps.back().get()))
+    Steps.push_back(std::make_shared<T>());
+  return static_cast<T &>(*Steps.back());
+}
+
+void Layer::forNamed(std::function<void(Machine &, NameIndex &)> Change) {
+  lastStep<NamedObjectsStep>(Steps, true).Changes.push_back(std::move(Change));
+}
+
+void Layer::forEach(Node Written, std::function<Node(Machine &, Node)> Change,
+                    GuardList Needs) {
+  auto &Last = lastStep<EachObjectStep>(Steps, !Needs.empty());
+  Last.Changes.emplace_back(Written, std::move(Change));
+  Last.Needs.push_back(std::move(Needs));
 }
 
 void Layer::forAll(std::function<void(Machine &, Objects &)> Change) {
-  auto Next = std::make_shared<AllObjectsStep>();
-  Next->Change = std::move(Change);
-  Steps.push_back(std::move(Next));
+  lastStep<AllObjectsStep>(Steps, false).Change = std::move(Change);
 }
 
 void kustomize::requireDistinct(Arena &A, const Objects &All, SourceLoc Cause) {

@@ -11,6 +11,7 @@
 #include "Loader.h"
 
 #include "tony/Build/Steps.h"
+#include "tony/Kubernetes/ChangeIndex.h"
 #include "tony/Kubernetes/Fields.h"
 
 #include <functional>
@@ -18,7 +19,24 @@
 namespace tony::kustomize {
 
 using Objects = std::vector<Document>;
-using NamedChange = std::function<void(Machine &, ArrayRef<Document *>)>;
+
+/// Finds objects by the names that they have or once had.
+class NameIndex {
+public:
+  NameIndex(Arena &A, Objects &All);
+
+  /// Returns, in order and among others, each object that has or once had \p
+  /// Name, or all if that is empty. They may be changed until the next call.
+  ArrayRef<Document *> find(StringRef Name);
+
+private:
+  void file(Document &D);
+
+  Arena &A;
+  /// Each list is in the order of the objects.
+  llvm::StringMap<SmallVector<Document *, 2>> ByName;
+  SmallVector<Document *, 2> Given;
+};
 
 /// What the outermost kustomization decides for all the layers.
 struct Shared {
@@ -44,14 +62,15 @@ struct Layer {
   bool MayHaveRenamed = false;
 
   /// Adds a step that gives each object to \p Change. \p Written is what
-  /// -explain shows for it.
-  void forEach(Node Written, std::function<Node(Machine &, Node)> Change);
+  /// -explain shows for it. An object that lacks \p Needs may be passed over.
+  void forEach(Node Written, std::function<Node(Machine &, Node)> Change,
+               GuardList Needs = {});
   /// Adds a step that works on all the objects together. It drops those that it
   /// makes Absent.
   void forAll(std::function<void(Machine &, Objects &)> Change);
-  /// Adds a step that is given, among others, each object that has or once had
-  /// \p Name. A run of these shares one index.
-  void forNamed(StringRef Name, NamedChange Change);
+  /// Adds a step that looks objects up by name. A run of these shares one
+  /// index.
+  void forNamed(std::function<void(Machine &, NameIndex &)> Change);
 };
 
 /// Puts \p New in the place of \p Object, as the work of \p Written.

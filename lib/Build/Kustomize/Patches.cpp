@@ -42,12 +42,13 @@ static Node withMarksAsStrings(Machine &M, Node Patch) {
   return Patch;
 }
 
-/// Applies \p Patch to the one of \p Named that has or had its identity.
+/// Applies \p Patch to the one object that has or had its identity.
 static void applyNamedPatch(Machine &M, Node Patch,
                             const k8s::MergeOptions &Options,
-                            ArrayRef<Document *> Named) {
+                            NameIndex &Index) {
   Arena &A = M.Memory;
   Identity Wanted = k8s::identityOf(A, Patch);
+  ArrayRef<Document *> Named = Index.find(Wanted.Name);
   Document *Found = nullptr;
   for (Document *D : Named) {
     if (llvm::none_of(k8s::identitiesOf(A, D->Value), [&](const Identity &Id) {
@@ -76,24 +77,24 @@ static void applyNamedPatch(Machine &M, Node Patch,
 static void lowerNamedPatches(Layer &L, ArrayRef<Node> Patches,
                               const k8s::MergeOptions &Options) {
   for (Node Patch : Patches)
-    L.forNamed(k8s::identityOf(L.M.Memory, Patch).Name,
-               [=](Machine &M, ArrayRef<Document *> Named) {
-                 applyNamedPatch(M, Patch, Options, Named);
-               });
+    L.forNamed([=](Machine &M, NameIndex &Index) {
+      applyNamedPatch(M, Patch, Options, Index);
+    });
 }
 
 /// Adds a step that gives \p Change each object that \p Target chooses.
 static void forEachTarget(Layer &L, const Selector &Target, Node Written,
                           const std::function<Node(Machine &, Node)> &Change) {
   if (StringRef Name = Target.onlyName(); !Name.empty())
-    return L.forNamed(Name, [=](Machine &M, ArrayRef<Document *> Named) {
-      for (Document *D : Named)
+    return L.forNamed([=](Machine &M, NameIndex &Index) {
+      for (Document *D : Index.find(Name))
         if (Target.isTarget(M, D->Value))
           update(M, D->Value, Change(M, D->Value), Written);
     });
-  L.forEach(Written, [=](Machine &M, Node Object) {
+  auto IfChosen = [=](Machine &M, Node Object) {
     return Target.isTarget(M, Object) ? Change(M, Object) : Object;
-  });
+  };
+  L.forEach(Written, IfChosen, Target.needs(L.M.Memory));
 }
 
 void kustomize::lowerStrategicPatches(Layer &L, ArrayRef<Node> Patches) {

@@ -72,12 +72,12 @@ static Node lookUpPath(Arena &A, Node N, StringRef Path) {
   return N;
 }
 
-static Node findSource(Machine &M, const Settings &Source, const Objects &All) {
+static Node findSource(Machine &M, const Settings &Source, NameIndex &Index) {
   Arena &A = M.Memory;
   Identity Wanted{Source.type(), Source.text("namespace"), Source.text("name")};
   Node Object = Node::absent();
-  for (const Document &D : All) {
-    if (llvm::none_of(k8s::identitiesOf(A, D.Value), [&](const Identity &Id) {
+  for (const Document *D : Index.find(Wanted.Name)) {
+    if (llvm::none_of(k8s::identitiesOf(A, D->Value), [&](const Identity &Id) {
           return (Wanted.Name.empty() || Wanted.Name == Id.Name) &&
                  Id.Type.matches(Wanted.Type) &&
                  (Wanted.Namespace.empty() ||
@@ -88,8 +88,8 @@ static Node findSource(Machine &M, const Settings &Source, const Objects &All) {
       throw Failure(
           Failure(Source.Tree.loc(), "more than one object fits this source")
               .note(k8s::placeOfName(Object), "this is one")
-              .note(k8s::placeOfName(D.Value), "this is another"));
-    Object = D.Value;
+              .note(k8s::placeOfName(D->Value), "this is another"));
+    Object = D->Value;
   }
   if (Object.isAbsent())
     fail(Source.Tree.loc(), "no object fits this source");
@@ -236,7 +236,7 @@ Node Setter::setAt(Node N, ArrayRef<StringRef> Steps) {
 }
 
 static void replaceInTargets(Loader &Files, Machine &M, const Settings &Target,
-                             Node Value, Objects &All) {
+                             Node Value, NameIndex &Index) {
   Arena &A = M.Memory;
   if (!Target.has("select"))
     fail(Target.Tree.loc(), "a target needs 'select'");
@@ -250,8 +250,8 @@ static void replaceInTargets(Loader &Files, Machine &M, const Settings &Target,
   if (Paths.empty())
     Paths.push_back(Node::string("metadata.name", Target.Tree.loc()));
 
-  for (Document &D : All) {
-    SmallVector<Identity, 4> Ids = k8s::identitiesOf(A, D.Value);
+  for (Document *D : Index.find(Select.onlyName())) {
+    SmallVector<Identity, 4> Ids = k8s::identitiesOf(A, D->Value);
     // kustomize remembers an object that had no namespace as one in `default`.
     for (Identity &Earlier : llvm::drop_begin(Ids))
       Earlier.Namespace = Earlier.home(Rules);
@@ -259,9 +259,9 @@ static void replaceInTargets(Loader &Files, Machine &M, const Settings &Target,
       return llvm::any_of(Ids,
                           [&](const Identity &Id) { return S.fits(M, Id); });
     };
-    if (!Names(Select) || !Select.fitsMarks(A, D.Value) ||
+    if (!Names(Select) || !Select.fitsMarks(A, D->Value) ||
         llvm::any_of(Rejects, [&](const Selector &S) {
-          return (S.asksForMarks() && S.fitsMarks(A, D.Value)) ||
+          return (S.asksForMarks() && S.fitsMarks(A, D->Value)) ||
                  (S.asksForIdentity() && Names(S));
         }))
       continue;
@@ -273,14 +273,14 @@ static void replaceInTargets(Loader &Files, Machine &M, const Settings &Target,
                     Options.number("index"),
                     Options.flag("create")};
       try {
-        Node New = Fields.setAt(D.Value, splitPath(A, Path.getString()));
+        Node New = Fields.setAt(D->Value, splitPath(A, Path.getString()));
         if (!Fields.Count || !New.isObject())
           fail("the target has no field at this path; 'create: true' under "
                "'options' would make it");
-        update(M, D.Value, New, Path);
+        update(M, D->Value, New, Path);
       } catch (Failure &Error) {
         Error.locate(Path.loc());
-        Error.note(k8s::placeOfName(D.Value), "in this object");
+        Error.note(k8s::placeOfName(D->Value), "in this object");
         throw;
       }
     }
@@ -292,19 +292,19 @@ static void lowerReplacement(Layer &L, const Settings &Given) {
       Given.list("targets").empty())
     fail(Given.Tree.loc(), "a replacement needs 'targets', and one of 'source' "
                            "and 'sourceValue'");
-  L.forAll([Given, &Files = L.Files](Machine &M, Objects &All) {
+  L.forNamed([Given, &Files = L.Files](Machine &M, NameIndex &Index) {
     Node Value =
         Given.has("sourceValue")
             ? Given.string("sourceValue")
             : findSource(M,
                          Given.section("source", "group version kind name "
                                                  "namespace fieldPath options"),
-                         All);
+                         Index);
     for (Node Target : Given.list("targets"))
       replaceInTargets(
           Files, M,
           Given.nested(Target, "a target", "select reject fieldPaths options"),
-          Value, All);
+          Value, Index);
   });
 }
 

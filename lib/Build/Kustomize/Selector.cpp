@@ -123,6 +123,20 @@ StringRef Selector::onlyName() const {
                                                                 : "";
 }
 
+GuardList Selector::needs(Arena &A) const {
+  GuardList Needs;
+  if (!Pattern.Name.empty())
+    Needs.push_back(k8s::needNameLike(A, Pattern.Name));
+  auto Add = [&](ArrayRef<Requirement> Wanted, StringRef Section) {
+    for (const Requirement &R : Wanted)
+      if (R.Is == Requirement::Has || R.Is == Requirement::In)
+        Needs.push_back(k8s::needMark(A, Section, R.Key, R.Values));
+  };
+  Add(Labels, "labels");
+  Add(Annotations, "annotations");
+  return Needs;
+}
+
 bool Selector::fitsType(Machine &M, const k8s::TypeName &Type) const {
   return matchesWhole(M, Pattern.Type.Kind, Type.Kind) &&
          matchesWhole(M, Pattern.Type.Group, Type.Group) &&

@@ -5,6 +5,8 @@
 
 #include "Data.h"
 
+#include "tony/Kubernetes/ChangeIndex.h"
+
 namespace tony::kustomize {
 
 inline constexpr StringRef SelectorKeys =
@@ -26,6 +28,8 @@ public:
   bool asksForIdentity() const;
   /// The name that it asks for, or "" if several may fit.
   StringRef onlyName() const;
+  /// Some of what a target must have.
+  GuardList needs(Arena &A) const;
 
 private:
   struct Requirement {

@@ -75,22 +75,23 @@ static void lowerEdit(Layer &L, Edit E) {
   if (E.What == Edit::Namespace)
     E.ClusterTypes = findClusterTypes(L.M.Memory, L.Run.OpenAPI);
   if (E.What == Edit::Replicas)
-    return L.forNamed(E.Value.getString(),
-                      [E](Machine &M, ArrayRef<Document *> Named) {
-                        if (llvm::none_of(Named, [&](const Document *D) {
-                              return E.fits(M.Memory, D->Value);
-                            }))
-                          fail(E.Value.loc(), "no workload has the name '" +
-                                                  E.Value.getString() + "'");
-                        for (Document *D : Named)
-                          update(M, D->Value, E.apply(M, D->Value), E.Count);
-                      });
-  L.forEach(E.Value, [E](Machine &M, Node Object) {
+    return L.forNamed([E](Machine &M, NameIndex &Index) {
+      ArrayRef<Document *> Named = Index.find(E.Value.getString());
+      if (llvm::none_of(Named, [&](const Document *D) {
+            return E.fits(M.Memory, D->Value);
+          }))
+        fail(E.Value.loc(),
+             "no workload has the name '" + E.Value.getString() + "'");
+      for (Document *D : Named)
+        update(M, D->Value, E.apply(M, D->Value), E.Count);
+    });
+  auto Change = [E](Machine &M, Node Object) {
     // Helm has given a chart's objects the namespaces that they need.
     if (E.What == Edit::Namespace && Past(Object).is(Past::FromChart))
       return Object;
     return E.apply(M, Object);
-  });
+  };
+  L.forEach(E.Value, Change, E.Needs);
   if (E.What == Edit::Namespace)
     L.forAll([Loc = E.Value.loc()](Machine &M, Objects &All) {
       requireDistinct(M.Memory, All, Loc);

@@ -43,17 +43,25 @@ static Node renameKeys(Machine &M, ArrayRef<Node> Args) {
   if (!Object.isObject())
     fail("only an object has keys to rename, and the node is " +
          describe(Object));
-  for (Entry E : Renames.entries())
-    if (Object.find(E.name()) == Node::NotFound)
+  SmallVector<Entry, 12> Entries(Object.entries().begin(),
+                                 Object.entries().end());
+  for (Entry E : Renames.entries()) {
+    size_t Position = Object.find(E.name());
+    if (Position == Node::NotFound)
       fail(E.Key.loc(), "the object lacks " + quoteKey(E.Key));
-  ObjectBuilder Renamed;
-  for (Entry E : Object.entries()) {
-    Node New = E.isMerge() ? Node::absent() : Renames.lookup(E.name());
-    if (!Renamed.insert(New.isAbsent() ? E.Key : New, E.Value))
-      fail("after renaming, the object would have " +
-           quoteKey(New.isAbsent() ? E.Key : New) + " twice");
+    Entries[Position].Key = E.Value;
   }
-  return inheritAttachments(M.Memory, Object, Renamed.finish(M.Memory));
+  ObjectBuilder Taken;
+  for (Entry E : Renames.entries())
+    if (StringRef New = E.Value.getString();
+        !Taken.insert(E.Value, E.Key) || (Object.find(New) != Node::NotFound &&
+                                          Renames.find(New) == Node::NotFound))
+      fail("after renaming, the object would have " + quoteKey(E.Value) +
+           " twice");
+  return inheritAttachments(M.Memory, Object,
+                            M.Drafting
+                                ? M.Drafting->replaceEntries(Object, Entries)
+                                : makeObject(M.Memory, Entries));
 }
 
 static Operand lowerRename(PatchSite &S) {
@@ -244,7 +252,7 @@ void tony::addRewriteTags(Registry &R) {
   constexpr uint8_t Runs = NativeInfo::Lazy | NativeInfo::Impure;
   static constexpr NativeInfo Natives[] = {
       {"rename.check", 1, 1, prepareRenames},
-      {"rename", 2, 2, renameKeys, Runs},
+      {"rename", 2, 2, renameKeys, Runs | NativeInfo::Moves},
       {"embed", 2, 2, embed, Runs},
       {"quote", 2, 2, quote, Runs},
       {"unquote", 2, 2, unquote, Runs},

@@ -202,6 +202,24 @@ class Project:
                 **self.maybe(0.4, newName="mirror/till", newTag="v2", digest="sha256:cd",
                              tagSuffix="-x")}
 
+    def many_images(self) -> list[Tree]:
+        """Enough entries to be indexed. A later one may name what an earlier one made."""
+        names = ["till", "t.ll", "till:1", "r.io:5000/till", "mirror/till", "pro.*", "a|proxy", "b"]
+        return [{"name": self.pick(*names),
+                 **self.maybe(0.4, newName=self.pick("mirror/till", "b"), newTag=f"v{n}")}
+                for n in range(14)]
+
+    def many_targets(self) -> list[Tree]:
+        """Enough patches to be indexed. Each leaves a mark, which a later one may choose by."""
+        marks = ["app", "app=1", "app in (a,b)", "tier=true", "x.io/y,!app", "by=p0", "by=p3"]
+        names = ["w.b", ".-web", "c.*|db", "(a-)?db.*"]
+        return [{"target": self.pick({"name": self.pick(*names)},
+                                     {"labelSelector": self.pick(*marks)},
+                                     {"annotationSelector": self.pick(*marks)}),
+                 "patch": json.dumps({"kind": "Any", "metadata": {"name": "any", self.pick(
+                     "labels", "annotations"): {"by": f"p{n}", f"p{n}": "a"}}})}
+                for n in range(24)]
+
     def plugin(self) -> Tree:
         def specs(path: str) -> list[Tree]:
             return [{"path": path, "create": True, **self.maybe(0.3, kind="Service")}]
@@ -252,13 +270,16 @@ class Project:
                 0.4, includeSelectors=True, includeTemplates=True,
                 fields=[{"kind": "Oven", "path": "spec/marks", "create": True}])}]),
             ("images", 0.3, lambda: [self.image()]),
+            ("images", 0.1, self.many_images),
             ("replicas", 0.3, lambda: [{"name": n, "count": 3} for n in self.some(scaled)]),
             ("patches", 0.5, lambda: [self.patch(folder, h) for h in self.some(known, 1, 3)]),
+            ("patches", 0.1, self.many_targets),
             ("patchesStrategicMerge", 0.15, lambda: [self.write(folder, self.whole(one(), True))]),
             ("patchesJson6902", 0.1, lambda: [{"path": self.write(folder, self.operations()),
                                                "target": {**self.selector(one()),
                                                           "name": self.name()}}]),
-            ("replacements", 0.15, lambda: [self.replacement(one(), one())]),
+            ("replacements", 0.15, lambda: [self.replacement(one(), h)
+                                            for h in self.some(known, 1)]),
             ("vars", 0.1 if self.variables else 0, lambda: [variable()]),
             ("crds", 0.1, lambda: [self.write(folder, definitions)]),
             ("configurations", 0.15, lambda: [self.write(folder, {

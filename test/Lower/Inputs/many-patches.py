@@ -33,6 +33,8 @@ PATCHES = [
     "!json-patch [{op: add, path: /list/0, value: {id: %}}, {op: add, path: /wide/k%, value: 1}]",
     "!k8s {commonLabels: {l%: v@}, commonAnnotations: {a@: v%}}",
     "{list: !key(id) [!delete {id: %}, {id: @, v: 1}, {id: 3%}, !delete {id: 2%}]}",
+    "{wide: !if {if: {k@: null, k%: null}, then: !rename [{from: k@, to: k%}, "
+    "{from: k%, to: k@}]}}",
     "!strategic {wide: {k@: %}}", "{wide: {k@: '.[len(getpath(\"wide\").Values)]'}}",
 ]
 # These put a container of the document in a second place.
