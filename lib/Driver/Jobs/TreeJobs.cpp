@@ -90,6 +90,16 @@ Node TreeJob::patch(Node Document, const DocumentChoice &Chosen) {
              : Result;
 }
 
+/// The name of a patch file that is given without `-f` is a string, and would
+/// take the place of all that a file holds.
+static void refuseWiping(Node Patch, Node Before, Node After) {
+  if (Patch.isString() && !Patch.hasTag() && Before.isContainer() &&
+      After.isString())
+    fail(Patch.loc(),
+         "this text would take the place of a whole document; -f reads a patch "
+         "from a file, and '!insert' replaces on purpose");
+}
+
 /// Appends the comments of \p File, which holds no document.
 static void appendComments(const SourceFile &File, CommentList &Comments) {
   for (StringRef Line : llvm::split(File.Text, '\n'))
@@ -200,11 +210,15 @@ int TreeJob::run() {
 
   if (IsPatch) {
     DocumentChoice Chosen(S);
-    auto Patch = [&](Node Document) { return patch(Document, Chosen); };
     if (Opts.Review.InPlace)
-      return editFiles(S, Files, Patch);
-    return processDocuments(
-        Files, [&](Node Document) { Results.push_back(Patch(Document)); });
+      return editFiles(S, Files, [&](Node Document) {
+        Node Result = patch(Document, Chosen);
+        refuseWiping(Operand, Document, Result);
+        return Result;
+      });
+    return processDocuments(Files, [&](Node Document) {
+      Results.push_back(patch(Document, Chosen));
+    });
   }
   return processDocuments(Files, [&](Node Document) {
     if (TakesPath)
