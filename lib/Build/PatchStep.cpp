@@ -165,15 +165,28 @@ void ReadingPatchStep::apply(Machine &M, std::vector<Document> &Documents) {
   // Any document's functions may now run before their time.
   for (Document &D : Documents)
     D.home(M).BeingEdited = true;
-  for (const LinkedEdit &Patch : Patches) {
+  // Each document waits at the next patch that can match it.
+  PatchIndex Index = indexEdits(M, Patches);
+  std::vector<PatchIndex::Cursor> Candidates(Documents.size(),
+                                             PatchIndex::Cursor(Index));
+  std::vector<std::vector<size_t>> Waiting(Patches.size() + 1);
+  auto Queue = [&](size_t I, size_t From) {
+    if (!Documents[I].Value.isAbsent() && From != Patches.size())
+      Waiting[Candidates[I].next(Documents[I].Value, From)].push_back(I);
+  };
+  for (size_t I = 0; I != Documents.size(); ++I)
+    Queue(I, 0);
+
+  for (size_t Which = 0; Which != Patches.size(); ++Which) {
+    const LinkedEdit &Patch = Patches[Which];
+    std::vector<size_t> Due = std::move(Waiting[Which]);
+    llvm::sort(Due);
     SmallVector<std::pair<size_t, Node>> Changes;
     Checkpoint Errors(M);
     k8s::NameLedger Ledger;
     Scope *Names = nullptr;
-    for (size_t I = 0; I != Documents.size(); ++I) {
+    for (size_t I : Due) {
       Document &D = Documents[I];
-      if (D.Value.isAbsent())
-        continue;
       if (!Names) {
         Names =
             &makeDocumentScope(M, Patch.Names ? *Patch.Names : *D.Environment);
@@ -189,8 +202,12 @@ void ReadingPatchStep::apply(Machine &M, std::vector<Document> &Documents) {
     Ledger.check(M);
     if (WarnsUnmatched && Changes.empty())
       warnOfUnmatched(M, Patch);
-    for (auto [I, After] : Changes)
+    for (auto [I, After] : Changes) {
       Set.update(I, std::exchange(Documents[I].Value, After));
+      Candidates[I].invalidate();
+    }
+    for (size_t I : Due)
+      Queue(I, Which + 1);
   }
   for (Document &D : Documents)
     D.home(M).BeingEdited = false;

@@ -9,7 +9,8 @@
 using namespace tony;
 using namespace tony::k8s;
 
-static constexpr StringRef NamesKey = "names", ImagesKey = "images";
+static constexpr StringRef NamesKey = "names", HomesKey = "namespaces",
+                           ImagesKey = "images";
 
 static Node anyElementOf(Arena &A, StringRef List) {
   return makeArray(A, {Node::string(List), Node::null()});
@@ -30,6 +31,10 @@ Guard k8s::needName(Arena &A, StringRef Name) {
 
 Guard k8s::needNameLike(Arena &A, StringRef Pattern) {
   return needLike(A, NamesKey, Pattern);
+}
+
+Guard k8s::needNamespaceLike(Arena &A, StringRef Pattern) {
+  return needLike(A, HomesKey, Pattern);
 }
 
 Guard k8s::needImageLike(Arena &A, StringRef Pattern) {
@@ -71,14 +76,17 @@ static void collectImages(Arena &A, Node N, bool IsUnderImage,
 }
 
 Node ChangeIndex::outlineOf(Arena &A, Node Object) const {
-  SmallVector<Node, 4> Names, Images;
-  for (const Identity &Id : identitiesOf(A, Object))
+  SmallVector<Node, 4> Names, Homes, Images;
+  for (const Identity &Id : identitiesOf(A, Object)) {
     Names.push_back(Node::string(Id.Name));
+    Homes.push_back(Node::string(Id.home(Dialect::Kustomize)));
+  }
   // No edit looks for images in a definition, which may be very large.
   if (NeedsImages &&
       scalarText(A, Object.lookup("kind")) != "CustomResourceDefinition")
     collectImages(A, Object, /*IsUnderImage=*/false, Images);
-  SmallVector<Entry, 4> Parts{{Node::string(NamesKey), makeArray(A, Names)},
+  SmallVector<Entry, 5> Parts{{Node::string(NamesKey), makeArray(A, Names)},
+                              {Node::string(HomesKey), makeArray(A, Homes)},
                               {Node::string(ImagesKey), makeArray(A, Images)}};
   for (StringRef Section : {"labels", "annotations"})
     if (Node Marks = Object.lookup("metadata").lookup(Section);

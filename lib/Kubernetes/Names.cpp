@@ -8,6 +8,8 @@
 
 #include "tony/Kubernetes/Names.h"
 
+#include "Namesakes.h"
+
 #include "tony/VM/DataOps.h"
 #include "tony/VM/History.h"
 
@@ -18,21 +20,6 @@ using namespace tony;
 using namespace tony::k8s;
 
 namespace {
-/// An object, with what the search asks of it worked out.
-struct Named {
-  Node Object;
-  Identity Now, First;
-  /// The namespaces that it is in and was written in, or "" if it has none.
-  StringRef Home, FirstHome;
-  SmallVector<Identity, 4> Earlier;
-  SmallVector<Node, 4> Prefixes, Suffixes;
-
-  bool wasOfType(const TypeName &Pattern) const {
-    return llvm::any_of(
-        Earlier, [&](const Identity &Id) { return Id.Type.matches(Pattern); });
-  }
-};
-
 class Follower {
 public:
   Follower(Machine &M, ArrayRef<Node> Objects, const Configuration &Known,
@@ -52,7 +39,7 @@ private:
   Arena &A;
   Dialect Rules;
   std::vector<Named> All;
-  llvm::StringMap<SmallVector<const Named *, 1>> ByEarlierName;
+  llvm::StringMap<Namesakes> ByEarlierName;
   llvm::StringSet<> FirstHomes, RenamedKinds, PresentNames;
   llvm::StringMap<llvm::StringSet<>> FirstHomesByHome;
   std::vector<Reference> References;
@@ -90,9 +77,7 @@ Follower::Follower(Machine &M, ArrayRef<Node> Objects,
     FirstHomesByHome[N.Home].insert(N.FirstHome);
     for (const Identity &Id : N.Earlier) {
       RenamedKinds.insert(Id.Type.Kind);
-      auto &Holders = ByEarlierName[Id.Name];
-      if (Holders.empty() || Holders.back() != &N)
-        Holders.push_back(&N);
+      ByEarlierName[Id.Name].add(N);
     }
   }
 }
@@ -126,18 +111,6 @@ bool Follower::isVisible(StringRef Home) const {
   return Has(Referrer->Home) || llvm::any_of(SubjectHomes, Has);
 }
 
-/// Whether the outermost affixes agree, as far as both lists go.
-static bool endAlike(ArrayRef<Node> Left, ArrayRef<Node> Right,
-                     bool NoneFitsAll) {
-  if (Left.empty() || Right.empty())
-    return NoneFitsAll || Left.size() == Right.size();
-  for (; !Left.empty() && !Right.empty();
-       Left = Left.drop_back(), Right = Right.drop_back())
-    if (Left.back().getString() != Right.back().getString())
-      return false;
-  return true;
-}
-
 const Named *Follower::find(Node Name, Node Namespace) {
   auto Holders = ByEarlierName.find(scalarText(A, Name));
   if (Holders == ByEarlierName.end())
@@ -158,20 +131,36 @@ const Named *Follower::find(Node Name, Node Namespace) {
   // there is no such one, one that they are in now.
   StringRef Home = scalarText(A, Namespace);
   bool AsWritten = !Namespace.isAbsent() && isVisible(Home);
-  SmallVector<const Named *, 4> Candidates;
-  for (const Named *C : Holders->second)
-    if (isVisible(*C) && C->wasOfType(Rule->Target) && C->wasOfType(Stated) &&
-        (Namespace.isAbsent() ||
-         (!Home.empty() && Home == (AsWritten ? C->FirstHome : C->Home))))
-      Candidates.push_back(C);
+  auto IsRuledOut = [&](const Named *C) {
+    return !isVisible(*C) || !C->wasOfType(Rule->Target) ||
+           !C->wasOfType(Stated) ||
+           (!Namespace.isAbsent() &&
+            (Home.empty() || Home != (AsWritten ? C->FirstHome : C->Home)));
+  };
+  SmallVector<StringRef> Homes;
+  if (!Namespace.isAbsent()) {
+    Homes = {Home};
+  } else if (!Referrer->Home.empty()) {
+    Homes = {"", Referrer->Home};
+    Homes.append(SubjectHomes);
+  }
+  Namesakes::List Candidates = Holders->second.near(*Referrer, Homes);
+  llvm::erase_if(Candidates, [&](const Named *C) {
+    return IsRuledOut(C) || !C->endsLike(*Referrer, /*NoneFitsAll=*/true);
+  });
+  if (Candidates.size() > 1)
+    llvm::erase_if(Candidates, [&](const Named *C) {
+      return !C->endsLike(*Referrer, /*NoneFitsAll=*/false);
+    });
 
-  SmallVector<const Named *, 4> Visible = Candidates;
-  for (bool NoneFitsAll : {true, false})
-    if (Candidates.size() > 1)
-      llvm::erase_if(Candidates, [&](const Named *C) {
-        return !endAlike(C->Prefixes, Referrer->Prefixes, NoneFitsAll) ||
-               !endAlike(C->Suffixes, Referrer->Suffixes, NoneFitsAll);
-      });
+  Namesakes::List Visible;
+  if (Candidates.empty()) {
+    Visible = Holders->second.all();
+    llvm::erase_if(Visible, IsRuledOut);
+  }
+  // Affixes matter only where there is a choice.
+  if (Visible.size() == 1)
+    return Visible[0];
   // If none is the one, kustomize leaves the name in silence. That is right
   // only if some object still has it.
   bool FitsNone = Candidates.empty();

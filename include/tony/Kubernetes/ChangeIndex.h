@@ -18,6 +18,8 @@ namespace tony::k8s {
 Guard needName(Arena &A, StringRef Name);
 /// A name that it has or had holds a match of the regular expression.
 Guard needNameLike(Arena &A, StringRef Pattern);
+/// So does a namespace that it is or was in.
+Guard needNamespaceLike(Arena &A, StringRef Pattern);
 /// So does a scalar at or below a key `image`, at any depth.
 Guard needImageLike(Arena &A, StringRef Pattern);
 /// \p Section, which is `labels` or `annotations`, has \p Key with one of \p

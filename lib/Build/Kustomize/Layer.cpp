@@ -65,13 +65,25 @@ NameIndex::NameIndex(Arena &A, Objects &All) : A(A) {
   }
 }
 
+static std::string fullNameOf(const Identity &Id) {
+  return (Id.home(Rules) + "/" + Id.Name).str();
+}
+
 void NameIndex::file(Document &D) {
-  for (const Identity &Id : k8s::identitiesOf(A, D.Value)) {
-    auto &Holders = ByName[Id.Name];
+  auto FileUnder = [&](StringRef Name) {
+    auto &Holders = ByName[Name];
     if (auto *At = llvm::lower_bound(Holders, &D);
         At == Holders.end() || *At != &D)
       Holders.insert(At, &D);
+  };
+  for (const Identity &Id : k8s::identitiesOf(A, D.Value)) {
+    FileUnder(Id.Name);
+    FileUnder(fullNameOf(Id));
   }
+}
+
+ArrayRef<Document *> NameIndex::find(const Identity &Id) {
+  return find(fullNameOf(Id));
 }
 
 ArrayRef<Document *> NameIndex::find(StringRef Name) {

@@ -28,12 +28,14 @@ public:
   /// Returns, in order and among others, each object that has or once had \p
   /// Name, or all if that is empty. They may be changed until the next call.
   ArrayRef<Document *> find(StringRef Name);
+  /// The same for a name in a namespace.
+  ArrayRef<Document *> find(const Identity &Id);
 
 private:
   void file(Document &D);
 
   Arena &A;
-  /// Each list is in the order of the objects.
+  /// Also by `namespace/name`. Each list is in the order of the objects.
   llvm::StringMap<SmallVector<Document *, 2>> ByName;
   SmallVector<Document *, 2> Given;
 };
@@ -58,7 +60,7 @@ struct Layer {
   /// the start of an annotation of `buildMetadata`.
   std::string Origin;
   StepList Steps;
-  /// One of the steps so far may have given two objects one identity.
+  /// A step since the last check may have given two objects one identity.
   bool MayHaveRenamed = false;
 
   /// Adds a step that gives each object to \p Change. \p Written is what

@@ -48,9 +48,8 @@ static void applyNamedPatch(Machine &M, Node Patch,
                             NameIndex &Index) {
   Arena &A = M.Memory;
   Identity Wanted = k8s::identityOf(A, Patch);
-  ArrayRef<Document *> Named = Index.find(Wanted.Name);
   Document *Found = nullptr;
-  for (Document *D : Named) {
+  for (Document *D : Index.find(Wanted)) {
     if (llvm::none_of(k8s::identitiesOf(A, D->Value), [&](const Identity &Id) {
           return Id.isSame(Wanted, Rules);
         }))
@@ -66,7 +65,7 @@ static void applyNamedPatch(Machine &M, Node Patch,
                   Patch);
   Failure Error(k8s::placeOfName(Patch),
                 "there is no " + Wanted.describe() + " for this patch");
-  for (const Document *D : Named)
+  for (const Document *D : Index.find(Wanted.Name))
     if (Identity Id = k8s::firstIdentityOf(A, D->Value);
         Id.Type.Kind == Wanted.Type.Kind && Id.Name == Wanted.Name)
       Error.note(k8s::placeOfName(D->Value),
@@ -275,6 +274,7 @@ void kustomize::lowerPatch(Layer &L, const Settings &Given) {
                             Allowed.flag("allowKindChange")};
   std::vector<Node> Patches =
       objectsIn(L.M.Memory, Documents, /*ArePatches=*/true);
+  L.MayHaveRenamed |= Options.ChangesName || Options.ChangesKind;
   if (!Given.has("target"))
     return lowerNamedPatches(L, Patches, Options);
   if (Patches.size() > 1)
@@ -287,7 +287,7 @@ void kustomize::lowerPatch(Layer &L, const Settings &Given) {
   forEachTarget(L, Target, Patch, [=](Machine &M, Node Object) {
     return merge(M, Object, Patch, Options);
   });
-  if (L.MayHaveRenamed || Options.ChangesName)
+  if (std::exchange(L.MayHaveRenamed, false))
     L.forAll([Loc = Given.Tree.loc()](Machine &M, Objects &All) {
       requireDistinct(M.Memory, All, Loc);
     });

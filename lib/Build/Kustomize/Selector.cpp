@@ -127,6 +127,8 @@ GuardList Selector::needs(Arena &A) const {
   GuardList Needs;
   if (!Pattern.Name.empty())
     Needs.push_back(k8s::needNameLike(A, Pattern.Name));
+  if (!Pattern.Namespace.empty())
+    Needs.push_back(k8s::needNamespaceLike(A, Pattern.Namespace));
   auto Add = [&](ArrayRef<Requirement> Wanted, StringRef Section) {
     for (const Requirement &R : Wanted)
       if (R.Is == Requirement::Has || R.Is == Requirement::In)

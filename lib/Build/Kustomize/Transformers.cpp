@@ -36,7 +36,9 @@ static Generated withOrigin(Layer &L, Generated Made, StringRef Kind,
 }
 
 static void noteTransformer(Layer &L, StringRef Kind, Node Plugin = Node()) {
-  if (!L.Run.NotesAnything)
+  bool MakesTwins =
+      Kind == "LabelTransformer" || Kind == "AnnotationsTransformer";
+  if (!L.Run.NotesTransformations && !(L.Run.NotesAnything && MakesTwins))
     return;
   Node Text = L.Run.NotesTransformations
                   ? makeString(L.M.Memory, describePlugin(L, Kind, Plugin))

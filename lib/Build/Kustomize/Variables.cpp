@@ -21,6 +21,9 @@ static Settings settingsOfVar(Arena &A, Node Item) {
 
 void kustomize::bindVariables(Arena &A, const Settings &Kustomization,
                               Objects &All) {
+  if (Kustomization.list("vars").empty())
+    return;
+  NameIndex Index(A, All);
   for (Node Item : Kustomization.list("vars")) {
     Settings Variable = settingsOfVar(A, Item);
     Settings Target = Variable.section(
@@ -31,17 +34,19 @@ void kustomize::bindVariables(Arena &A, const Settings &Kustomization,
             : Target.type(),
         Target.text("namespace"), Target.text("name")};
     bool IsBound = false;
-    for (Document &D : All) {
-      if (llvm::none_of(k8s::identitiesOf(A, D.Value), [&](const Identity &Id) {
-            return Wanted.Namespace.empty()
-                       ? Id.Name == Wanted.Name && Id.Type == Wanted.Type
-                       : Id.isSame(Wanted, Rules);
-          }))
+    for (Document *D : Index.find(Wanted.Name)) {
+      if (llvm::none_of(
+              k8s::identitiesOf(A, D->Value), [&](const Identity &Id) {
+                return Wanted.Namespace.empty()
+                           ? Id.Name == Wanted.Name && Id.Type == Wanted.Type
+                           : Id.isSame(Wanted, Rules);
+              }))
         continue;
       if (std::exchange(IsBound, true))
         fail(Target.Tree.loc(),
              "more than one object is or was the " + Wanted.describe());
-      D.Value = Past::add(A, D.Value, Past::Variables, Variable.string("name"));
+      D->Value =
+          Past::add(A, D->Value, Past::Variables, Variable.string("name"));
     }
   }
 }

@@ -215,7 +215,8 @@ class Project:
         names = ["w.b", ".-web", "c.*|db", "(a-)?db.*"]
         return [{"target": self.pick({"name": self.pick(*names)},
                                      {"labelSelector": self.pick(*marks)},
-                                     {"annotationSelector": self.pick(*marks)}),
+                                     {"annotationSelector": self.pick(*marks)},
+                                     {"namespace": self.pick(*NAMESPACES, "s.*")}),
                  "patch": json.dumps({"kind": "Any", "metadata": {"name": "any", self.pick(
                      "labels", "annotations"): {"by": f"p{n}", f"p{n}": "a"}}})}
                 for n in range(24)]
@@ -312,6 +313,14 @@ class Project:
         fields = {**lists, **self.fields(folder, known), **own}
         (folder / "kustomization.yaml").write_text(json.dumps(fields))
 
+    def tenant(self, name: str, base: str) -> str:
+        own = {self.pick("namePrefix", "nameSuffix"): name,
+               **self.maybe(0.3, namespace=self.pick(name, "shop"))}
+        (self.root / name).mkdir()
+        (self.root / name / "kustomization.yaml").write_text(json.dumps(
+            {"resources": [f"../{base}"], **self.maybe(0.2, namePrefix="a-"), **own}))
+        return name
+
     def make(self) -> Path:
         known: list[Tree] = []
         self.layer("base", [], known, {})
@@ -322,6 +331,11 @@ class Project:
             key = self.pick("namePrefix", "nameSuffix", "namespace")
             for side in bases:
                 self.layer(side, ["base"], list(known), {key: side})
+            known = []
+        elif self.chance(0.15):
+            # Many tenants of one base, some of them two layers deep.
+            bases = [self.tenant(f"t{n}", self.tenant(f"in{n}", "base") if self.chance(0.3)
+                                 else "base") for n in range(12)]
             known = []
         elif self.chance(0.5):
             self.layer("middle", bases, known, {})

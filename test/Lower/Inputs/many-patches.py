@@ -37,6 +37,11 @@ PATCHES = [
     "{from: k%, to: k@}]}}",
     "!strategic {wide: {k@: %}}", "{wide: {k@: '.[len(getpath(\"wide\").Values)]'}}",
 ]
+# These read the other documents, so each meets them all before the next begins.
+READERS = [
+    "{name: 'n$[len(docs({kind: \"B\"}))]'}", "{seen@: '.[len(docs({name: \"n@\"}))]'}",
+    "{name: n@, wide: {k@: '.[len(docs({kind: \"A\"}))]'}}",
+]
 # These put a container of the document in a second place.
 COPIES = [
     "{copy@: !get-path(root) wide}", "{wide: {k@: 7}, copy%: !get-path(root) wide}",
@@ -60,6 +65,8 @@ def write_build(seed: int) -> None:
                 f"pair: [0, {number}], wide: {{{wide}}}, list: [{items}]}}\n")
 
     patterns, patches = draw.sample(PATTERNS, 12), draw.sample(PATCHES, draw.choice([3, 8, 20]))
+    if seed % 6 == 5:
+        patches = READERS
     Path("docs.tony").write_text("---\n".join(map(document, range(12))))
     Path("build.tony").write_text(
         "build:\n  env: {prefix: n, names: [n1, n5], some: {k2: 2}}\n"
