@@ -58,11 +58,10 @@ struct NamedObjectsStep final : SetStep {
 };
 } // namespace
 
-NameIndex::NameIndex(Arena &A, Objects &All) : A(A) {
-  for (Document &D : All) {
-    ByName[""].push_back(&D);
+NameIndex::NameIndex(Arena &A, Objects &All) : A(A), ByName(All.size()) {
+  llvm::append_range(ByName[""], llvm::make_pointer_range(All));
+  for (Document &D : All)
     file(D);
-  }
 }
 
 static std::string fullNameOf(const Identity &Id) {
@@ -78,11 +77,18 @@ void NameIndex::file(Document &D) {
   };
   for (const Identity &Id : k8s::identitiesOf(A, D.Value)) {
     FileUnder(Id.Name);
-    FileUnder(fullNameOf(Id));
+    if (HasFullNames)
+      FileUnder(fullNameOf(Id));
   }
 }
 
 ArrayRef<Document *> NameIndex::find(const Identity &Id) {
+  constexpr size_t FewNamesakes = 8;
+  if (!HasFullNames && find(Id.Name).size() <= FewNamesakes)
+    return Given;
+  // The next search files each of these again.
+  if (!std::exchange(HasFullNames, true))
+    Given = ByName.lookup("");
   return find(fullNameOf(Id));
 }
 

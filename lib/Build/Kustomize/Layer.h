@@ -35,8 +35,11 @@ private:
   void file(Document &D);
 
   Arena &A;
-  /// Also by `namespace/name`. Each list is in the order of the objects.
+  /// Each list is in the order of the objects.
   llvm::StringMap<SmallVector<Document *, 2>> ByName;
+  /// Once a name has many holders, `namespace/name` counts as a name too.
+  bool HasFullNames = false;
+  /// What the last search gave, which may since have been renamed.
   SmallVector<Document *, 2> Given;
 };
 
