@@ -17,6 +17,7 @@
 #include "tony/VM/Values.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace tony;
 using namespace tony::kustomize;
@@ -124,7 +125,10 @@ struct Setter {
   StringRef Delimiter;
   int64_t Index;
   bool Creates;
+  /// A JSON patch has written the object anew, with no brackets.
+  bool IsRespelled;
   size_t Count = 0;
+  bool IsInBrackets = false;
 };
 } // namespace
 
@@ -158,7 +162,10 @@ Node Setter::set(Node Old) {
       !(Old.isFloat() && New.isInt()))
     fail("the field at this path is " + describe(Old) +
          " and keeps its type, but the value reads as " + describe(New));
-  return Old.isAbsent() && Text.empty() ? Node::null(Value.loc()) : New;
+  // kustomize writes an empty text with no quotes, except within brackets.
+  if (Old.isAbsent() && Text.empty() && !IsInBrackets)
+    return Node::null(Value.loc()).with(Node::Plain);
+  return New;
 }
 
 Node Setter::setInList(Node List, ArrayRef<StringRef> Steps) {
@@ -212,12 +219,23 @@ Node Setter::setInText(Node Text, ArrayRef<StringRef> Steps) {
   return k8s::makeText(M.Memory, StringRef(Written).trim(), Text.loc());
 }
 
+/// An edit drops the flag Bracket but keeps the position, so the source is
+/// asked.
+static bool stoodInBrackets(Machine &M, Node N) {
+  const SourceFile *File = M.Run.Sources.fileOf(N.loc());
+  StringRef Written =
+      File ? File->Text.substr(N.loc().Offset - File->Start.Offset) : "";
+  return N.isContainer() && startsWith(Written, N.isObject() ? "{" : "[");
+}
+
 Node Setter::setAt(Node N, ArrayRef<StringRef> Steps) {
   checkStack();
   if (Steps.empty())
     return set(N);
   if (N.isString() && !N.empty())
     return setInText(N, Steps);
+  llvm::SaveAndRestore<bool> Within(
+      IsInBrackets, IsInBrackets || (!IsRespelled && stoodInBrackets(M, N)));
   StringRef Step = Steps[0];
   if (Step == "*" || isFilter(Step) || llvm::all_of(Step, llvm::isDigit))
     return setInList(N, Steps);
@@ -271,7 +289,8 @@ static void replaceInTargets(Loader &Files, Machine &M, const Settings &Target,
                     Value,
                     Options.text("delimiter"),
                     Options.number("index"),
-                    Options.flag("create")};
+                    Options.flag("create"),
+                    Past(D->Value).is(Past::Respelled)};
       try {
         Node New = Fields.setAt(D->Value, splitPath(A, Path.getString()));
         if (!Fields.Count || !New.isObject())
