@@ -16,8 +16,12 @@ static Node anyElementOf(Arena &A, StringRef List) {
   return makeArray(A, {Node::string(List), Node::null()});
 }
 
+bool k8s::hasOnlyDots(StringRef Pattern) {
+  return Pattern.find_first_of("\\^$*+?()[]{}|") == StringRef::npos;
+}
+
 static Guard needLike(Arena &A, StringRef List, StringRef Pattern) {
-  if (Pattern.find_first_of("\\^$*+?()[]{}|") != StringRef::npos)
+  if (!hasOnlyDots(Pattern))
     return {{anyElementOf(A, List), FieldTest::Regex, Node::string(Pattern)}};
   // Nearly all have only dots, and a glob is far quicker to take apart.
   std::string Glob = ("*" + Pattern + "*").str();

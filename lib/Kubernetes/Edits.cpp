@@ -136,7 +136,7 @@ static Node addPairs(Machine &M, const Edit &E, Node Object) {
 /// The name of an edit is a regular expression, though it seldom needs to be.
 static bool namesImage(Machine &M, Node Wanted, StringRef Image) {
   StringRef Name = Wanted.getString();
-  if (Name.find_first_of("\\^$*+?()[]{}|") != StringRef::npos)
+  if (!hasOnlyDots(Name))
     return locating(Wanted.loc(), [&] {
       return searchRegex(
           M,

@@ -287,27 +287,38 @@ static Operand lowerStrategic(PatchSite &S) {
 namespace {
 /// The operand of a `!k8s`, read.
 struct Customization {
-  Customization(Machine &M, Node Tree);
+  Customization(Arena &A, Node Tree);
 
   Configuration Known;
   std::vector<Edit> Edits;
+  /// True, false, or Absent.
+  Node HashSuffix = Node::absent();
+};
+
+/// The same, made ready to meet many objects.
+struct IndexedCustomization : Customization {
+  IndexedCustomization(Machine &M, Node Tree);
+
   ChangeIndex Index;
   /// The names under `replicas`, and the first edit that is for one of them.
   Node Workloads;
   size_t FirstWorkload = 0;
-  /// True, false, or Absent.
-  Node HashSuffix = Node::absent();
 };
 } // namespace
 
-Customization::Customization(Machine &M, Node Tree) {
-  Arena &A = M.Memory;
+Customization::Customization(Arena &A, Node Tree) {
   Settings Given(A, Tree, Settings::Operator, "the operand of '!k8s'",
                  "namespace namePrefix nameSuffix labels commonLabels "
                  "commonAnnotations images replicas configurations hashSuffix");
   for (Node Lesson : Given.list("configurations"))
     Known.teach(A, Lesson);
   Edits = readEdits(Given, Known, Dialect::Kubernetes);
+  if (Given.has("hashSuffix"))
+    HashSuffix = Node::boolean(Given.flag("hashSuffix"));
+}
+
+IndexedCustomization::IndexedCustomization(Machine &M, Node Tree)
+    : Customization(M.Memory, Tree) {
   SmallVector<Node> Places;
   std::vector<GuardList> Needs;
   for (const Edit &E : Edits) {
@@ -317,17 +328,15 @@ Customization::Customization(Machine &M, Node Tree) {
       Places.push_back(
           Node::null(E.Value.loc() ? E.Value.loc() : M.site().Loc));
   }
-  Workloads = makeArray(A, Places);
+  Workloads = makeArray(M.Memory, Places);
   Index = ChangeIndex(M, Needs);
-  if (Given.has("hashSuffix"))
-    HashSuffix = Node::boolean(Given.flag("hashSuffix"));
 }
 
 /// (operand): the same, once it is known to be right.
 static Node checkCustomization(Machine &M, ArrayRef<Node> Args) {
   if (!Args[0].isObject())
     fail("'!k8s' takes a mapping, not " + describe(Args[0]));
-  Customization Checked(M, Args[0]);
+  Customization Checked(M.Memory, Args[0]);
   return Args[0];
 }
 
@@ -339,7 +348,7 @@ static Node customize(Machine &M, ArrayRef<Node> Args) {
   if (Kind.empty())
     return Object;
 
-  const auto &Given = readOnce<Customization>(M, Args[1]);
+  const auto &Given = readOnce<IndexedCustomization>(M, Args[1]);
   NameLedger::Note Left{Given.Workloads,
                         "no workload that this entry matches has this name"};
   Object = Given.Index.apply(M, Object, [&](Node Old, size_t I) {

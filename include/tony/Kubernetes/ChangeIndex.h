@@ -14,6 +14,9 @@
 
 namespace tony::k8s {
 
+/// Whether the regular expression \p Pattern has no operator but the dot.
+bool hasOnlyDots(StringRef Pattern);
+
 /// The object has, or once had, the name \p Name.
 Guard needName(Arena &A, StringRef Name);
 /// A name that it has or had holds a match of the regular expression.

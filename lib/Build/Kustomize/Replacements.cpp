@@ -234,8 +234,10 @@ Node Setter::setAt(Node N, ArrayRef<StringRef> Steps) {
     return set(N);
   if (N.isString() && !N.empty())
     return setInText(N, Steps);
-  llvm::SaveAndRestore<bool> Within(
-      IsInBrackets, IsInBrackets || (!IsRespelled && stoodInBrackets(M, N)));
+  // Brackets matter only to a field that is made with an empty text.
+  llvm::SaveAndRestore<bool> Within(IsInBrackets);
+  if (Creates && !IsRespelled && scalarText(M.Memory, Value).empty())
+    IsInBrackets |= stoodInBrackets(M, N);
   StringRef Step = Steps[0];
   if (Step == "*" || isFilter(Step) || llvm::all_of(Step, llvm::isDigit))
     return setInList(N, Steps);
