@@ -207,10 +207,13 @@ Node Setter::setInText(Node Text, ArrayRef<StringRef> Steps) {
   std::vector<Node> Documents = Files.readInline(Text, /*KeepsComments=*/true);
   if (Documents.empty() || !Documents[0].isContainer())
     fail("the path goes on past a string that holds no JSON or YAML");
-  Node New = setAt(Documents[0], Steps);
   StringRef Old = Text.getString().trim();
+  bool IsJSON = startsWith(Old, "{") || startsWith(Old, "[");
+  // The brackets around the string do not reach into it.
+  llvm::SaveAndRestore<bool> Within(IsInBrackets, IsJSON);
+  Node New = setAt(Documents[0], Steps);
   std::string Written;
-  if (!startsWith(Old, "{") && !startsWith(Old, "["))
+  if (!IsJSON)
     Written = writeToString(New, {.Syntax = Format::YAML, .Comments = true});
   else if (Old.contains('\n'))
     Written = writeToString(New, {.Syntax = Format::JSON, .SortKeys = true});
