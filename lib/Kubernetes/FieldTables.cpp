@@ -10,6 +10,8 @@
 
 #include "FieldTables.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 using namespace tony;
 using namespace tony::k8s;
 
@@ -212,23 +214,16 @@ static StringRef podTemplateOf(StringRef Kind) {
                                  : "spec/template/";
 }
 
-static void expand(StringRef Types, StringRef Paths, bool Creates,
+static void expand(const TypeName &Type, StringRef Paths, bool Creates,
                    function_ref<void(FieldSpec)> Add) {
-  SmallVector<StringRef, 8> EachType, EachPath;
-  Types.split(EachType, ' ');
-  Paths.split(EachPath, ' ');
-  for (StringRef Text : EachType) {
-    TypeName Type = parseType(Text);
-    for (StringRef Path : EachPath) {
-      StringRef Start =
-          Path.consume_front("~/") ? podTemplateOf(Type.Kind) : "";
-      if (!Path.consume_front("spec/*")) {
-        Add({Type, Start.str().append(Path), Creates});
-        continue;
-      }
-      for (StringRef List : {"spec/containers", "spec/initContainers"})
-        Add({Type, Start.str().append(List).append(Path), Creates});
+  for (StringRef Path : llvm::split(Paths, ' ')) {
+    StringRef Start = Path.consume_front("~/") ? podTemplateOf(Type.Kind) : "";
+    if (!Path.consume_front("spec/*")) {
+      Add({Type, Start.str().append(Path), Creates});
+      continue;
     }
+    for (StringRef List : {"spec/containers", "spec/initContainers"})
+      Add({Type, Start.str().append(List).append(Path), Creates});
   }
 }
 
@@ -237,20 +232,23 @@ FieldSpecs k8s::builtInFields(FieldUse Use) {
   for (const UseRow &Row : Uses)
     if (Row.Use == Use ||
         (Use == FieldUse::CommonLabels && Row.Use == FieldUse::TemplateLabels))
-      expand(Row.Types, Row.Paths, Row.Creates,
-             [&](FieldSpec Spec) { Specs.push_back(std::move(Spec)); });
+      for (StringRef Type : llvm::split(Row.Types, ' '))
+        expand(parseType(Type), Row.Paths, Row.Creates,
+               [&](FieldSpec Spec) { Specs.push_back(std::move(Spec)); });
   return Specs;
 }
 
-std::vector<Reference> k8s::builtInReferences(Dialect Rules) {
+std::vector<Reference>
+k8s::builtInReferences(Dialect Rules, function_ref<bool(StringRef)> Wanted) {
   std::vector<Reference> All;
-  All.reserve(8 * std::size(References));
-  for (const ReferenceRow &Row : References)
-    if (Row.KnownToKustomize || Rules == Dialect::Kubernetes) {
-      TypeName Target = parseType(Row.Target);
-      expand(Row.Types, Row.Paths, false, [&](FieldSpec Spec) {
-        All.push_back({Target, std::move(Spec)});
-      });
-    }
+  for (const ReferenceRow &Row : References) {
+    if (!Row.KnownToKustomize && Rules == Dialect::Kustomize)
+      continue;
+    for (StringRef Text : llvm::split(Row.Types, ' '))
+      if (TypeName Type = parseType(Text); Wanted(Type.Kind))
+        expand(Type, Row.Paths, false, [&](FieldSpec Spec) {
+          All.push_back({parseType(Row.Target), std::move(Spec)});
+        });
+  }
   return All;
 }

@@ -8,7 +8,9 @@
 namespace tony::k8s {
 
 FieldSpecs builtInFields(FieldUse Use);
-std::vector<Reference> builtInReferences(Dialect Rules);
+/// Leaves out the fields of each kind that is not \p Wanted.
+std::vector<Reference> builtInReferences(Dialect Rules,
+                                         function_ref<bool(StringRef)> Wanted);
 
 } // namespace tony::k8s
 

@@ -99,8 +99,12 @@ FieldSpecs Configuration::fields(FieldUse Use, Dialect Rules) const {
   return Specs;
 }
 
-std::vector<Reference> Configuration::references(Dialect Rules) const {
-  std::vector<Reference> All = builtInReferences(Rules);
+std::vector<Reference>
+Configuration::references(Dialect Rules, const llvm::StringSet<> &Kinds) const {
+  // A built-in field of any kind may make a taught one count as a repeat.
+  std::vector<Reference> All = builtInReferences(Rules, [&](StringRef Kind) {
+    return !TaughtReferences.empty() || Kinds.count(Kind);
+  });
   for (const Reference &New : TaughtReferences)
     if (llvm::none_of(All, [&](const Reference &Old) {
           return Old.Field.Path == New.Field.Path && Old.Target == New.Target &&

@@ -60,7 +60,8 @@ static std::string groupAndKind(const TypeName &Type) {
 Follower::Follower(Machine &M, ArrayRef<Node> Objects,
                    const Configuration &Known,
                    const llvm::StringSet<> &ClusterKinds, Dialect Rules)
-    : M(M), A(M.Memory), Rules(Rules), References(Known.references(Rules)) {
+    : M(M), A(M.Memory), Rules(Rules) {
+  llvm::StringSet<> Kinds;
   All.reserve(Objects.size());
   for (Node Object : Objects) {
     SmallVector<Identity, 4> Ids = identitiesOf(A, Object);
@@ -72,6 +73,7 @@ Follower::Follower(Machine &M, ArrayRef<Node> Objects,
     N.Earlier.assign(Ids.begin() + 1, Ids.end());
     N.Prefixes = Past(Object).list(Past::Prefixes);
     N.Suffixes = Past(Object).list(Past::Suffixes);
+    Kinds.insert(N.First.Type.Kind);
     FirstHomes.insert(N.FirstHome);
     PresentNames.insert(N.Now.Name);
     FirstHomesByHome[N.Home].insert(N.FirstHome);
@@ -80,6 +82,7 @@ Follower::Follower(Machine &M, ArrayRef<Node> Objects,
       ByEarlierName[Id.Name].add(N);
     }
   }
+  References = Known.references(Rules, Kinds);
 }
 
 ArrayRef<const Reference *> Follower::referencesOf(const TypeName &Type) {

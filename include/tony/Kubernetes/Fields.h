@@ -10,6 +10,8 @@
 
 #include "tony/Kubernetes/Settings.h"
 
+#include "llvm/ADT/StringSet.h"
+
 #include <vector>
 
 namespace tony::k8s {
@@ -57,7 +59,9 @@ public:
   /// In kustomize's dialect, a taught spec takes the place of one for more
   /// types that has its path.
   FieldSpecs fields(FieldUse Use, Dialect Rules) const;
-  std::vector<Reference> references(Dialect Rules) const;
+  /// Returns at least those that objects of \p Kinds hold.
+  std::vector<Reference> references(Dialect Rules,
+                                    const llvm::StringSet<> &Kinds) const;
 
   /// What teach() has been given.
   ArrayRef<Node> lessons() const { return Lessons; }

@@ -8,8 +8,9 @@
 #include "tony/Kubernetes/Settings.h"
 
 #include "llvm/ADT/STLExtras.h"
-
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Endian.h"
+
 #include <vector>
 
 namespace tony::kustomize {
@@ -71,11 +72,16 @@ inline bool isOrdinaryWord(Node N) {
   if (!N.isBare(Kind::String))
     return false;
   StringRef Text = N.rawText();
+  if (!N.has(Node::Plain) || Text.size() < 4)
+    return !N.has(Node::Plain);
   // Beyond three letters, the other words are `true`, `false` and `null`.
-  return !N.has(Node::Plain) ||
-         (Text.size() > 3 && llvm::isAlpha(Text[0]) &&
-          (Text.size() > 5 ||
-           !llvm::is_contained(StringRef("el"), Text[Text.size() - 1] | 0x20)));
+  auto Start = [](const char *Word) {
+    constexpr uint32_t LowerCase = 0x20202020;
+    return llvm::support::endian::read32le(Word) | LowerCase;
+  };
+  uint32_t Own = Start(Text.data());
+  return llvm::isAlpha(Text[0]) && Own != Start("true") &&
+         Own != Start("false") && Own != Start("null");
 }
 
 } // namespace tony::kustomize

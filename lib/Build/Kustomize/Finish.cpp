@@ -152,7 +152,7 @@ static Node makeSendable(Arena &A, Node N) {
     N = NeedsQuotes ? k8s::withStringKeys(A, N) : N;
   }
   return mapRarely(A, N, [&](Node Child) {
-    return Child.isString() ? Child : makeSendable(A, Child);
+    return Child.isBare(Kind::String) ? Child : makeSendable(A, Child);
   });
 }
 

@@ -4,6 +4,7 @@
 
 #include "tony/VM/History.h"
 
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringMap.h"
 
 using namespace tony;
@@ -124,8 +125,21 @@ void Layer::forAll(std::function<void(Machine &, Objects &)> Change) {
 }
 
 void kustomize::requireDistinct(Arena &A, const Objects &All, SourceLoc Cause) {
-  llvm::StringMap<const Document *> Seen(All.size());
+  // This runs in every layer, and a whole identity is slow to work out. Most
+  // objects are told apart by their kind and name alone.
+  SmallVector<uint32_t, 32> Hashes;
+  llvm::DenseMap<uint32_t, unsigned> Holders(All.size());
   for (const Document &D : All) {
+    size_t Hash = llvm::hash_combine(
+        scalarText(A, D.Value.lookup("kind")),
+        scalarText(A, D.Value.lookup("metadata").lookup("name")));
+    // DenseMap keeps the two highest keys for itself.
+    ++Holders[Hashes.emplace_back(uint32_t(Hash) >> 1)];
+  }
+  llvm::StringMap<const Document *> Seen;
+  for (auto [D, Hash] : llvm::zip(All, Hashes)) {
+    if (Holders[Hash] == 1)
+      continue;
     Identity Id = k8s::identityOf(A, D.Value);
     const Document *First = Seen.try_emplace(Id.key(Rules), &D).first->second;
     if (First == &D)
