@@ -20,6 +20,14 @@ set_property(SOURCE Help.cpp PROPERTY COMPILE_DEFINITIONS
 if(NOT TONY_SANITIZE AND NOT TONY_FUZZ)
   target_link_options(tonyc PRIVATE -no-pie -static-libstdc++ -static-libgcc
                       LINKER:--gc-sections,--as-needed)
+  # Only some linkers take a script that adds to their own.
+  include(CheckLinkerFlag)
+  set(order ${CMAKE_CURRENT_SOURCE_DIR}/CodeOrder.ld)
+  check_linker_flag(CXX "LINKER:-T,${order}" TONY_ORDERS_CODE)
+  if(TONY_ORDERS_CODE)
+    target_link_options(tonyc PRIVATE "LINKER:-T,${order}")
+    set_property(TARGET tonyc APPEND PROPERTY LINK_DEPENDS ${order})
+  endif()
 endif()
 
 add_custom_command(TARGET tonyc POST_BUILD BYPRODUCTS tonyc.1
