@@ -77,8 +77,11 @@ static FileKind kindOf(mode_t Mode) {
 
 FileStatus host::statusOf(StringRef Path) {
   struct stat Status;
-  if (hasNul(Path) ||
-      stat(Path.empty() ? "." : PathBuffer(Path).c_str(), &Status) != 0)
+  PathBuffer Name(Path.empty() ? "." : Path);
+  if (hasNul(Path) || lstat(Name.c_str(), &Status) != 0)
+    return {};
+  bool IsLink = S_ISLNK(Status.st_mode);
+  if (IsLink && stat(Name.c_str(), &Status) != 0)
     return {};
   // Nanoseconds run out in 2262, and a file may claim any time.
   static constexpr int64_t Billion = 1'000'000'000,
@@ -87,9 +90,12 @@ FileStatus host::statusOf(StringRef Path) {
     return std::clamp<int64_t>(Time.tv_sec, -Range, +Range) * Billion +
            Time.tv_nsec;
   };
-  return {kindOf(Status.st_mode), uint64_t(Status.st_size),
-          Nanoseconds(Status.st_mtim), Nanoseconds(Status.st_ctim),
-          uint64_t(Status.st_dev) << 44 ^ Status.st_ino};
+  return {kindOf(Status.st_mode),
+          uint64_t(Status.st_size),
+          Nanoseconds(Status.st_mtim),
+          Nanoseconds(Status.st_ctim),
+          uint64_t(Status.st_dev) << 44 ^ Status.st_ino,
+          !IsLink && !endsWith(Path, "/")};
 }
 
 static FolderEntry describeEntry(int Folder, const dirent &Found) {

@@ -35,11 +35,11 @@ void FileCache::requireUnfrozen() const {
     throw Handoff{Handoff::Unfinished};
 }
 
-FileKind FileCache::kindOf(StringRef Path) {
-  if (auto Known = Kinds.find(Path); Known != Kinds.end())
+const FileStatus &FileCache::statusOf(StringRef Path) {
+  if (auto Known = Statuses.find(Path); Known != Statuses.end())
     return Known->second;
   requireUnfrozen();
-  return Kinds[Path] = Run.World.status(Path).Kind;
+  return Statuses[Path] = Run.World.status(Path);
 }
 
 ArrayRef<FolderEntry> FileCache::list(StringRef Folder, StringRef Shown) {
@@ -100,7 +100,7 @@ const SourceFile &FileCache::openText(Machine &M, std::string Name,
 }
 
 void FileCache::forget() {
-  Kinds.clear();
+  Statuses.clear();
   Folders.clear();
   Opened.clear();
   for (FileTable &Table : Tables)

@@ -64,7 +64,8 @@ public:
     return {Run.Sources, M.Memory, M.Warnings, Reading};
   }
 
-  FileKind kindOf(StringRef Path);
+  const FileStatus &statusOf(StringRef Path);
+  FileKind kindOf(StringRef Path) { return statusOf(Path).Kind; }
   /// The entries of \p Folder in byte order. A failure names it as \p Shown.
   ArrayRef<FolderEntry> list(StringRef Folder, StringRef Shown);
   /// Tells the run of \p Path and all under it, which a command is about to
@@ -98,7 +99,7 @@ public:
 private:
   Runtime &Run;
   ReadOptions Reading;
-  llvm::StringMap<FileKind> Kinds;
+  llvm::StringMap<FileStatus> Statuses;
   llvm::StringMap<std::vector<FolderEntry>> Folders;
   std::mutex OpenedLock;
   llvm::StringMap<const SourceFile *> Opened;

@@ -37,6 +37,8 @@ struct FileStatus {
   int64_t Changed = 0;
   /// The same for every name of one file.
   uint64_t Identity = 0;
+  /// Set if the host knows that the last step of the path is no link.
+  bool IsDirect = false;
 };
 
 struct FolderEntry {

@@ -47,12 +47,21 @@ std::string Loader::pathOf(const Location &Place) const {
              : relativePath(WorkingFolder, Place.Real);
 }
 
+/// The caller is about to ask what the path names, and the same question shows
+/// whether it is a link. So a name in the folder itself needs no other.
+Location Loader::follow(const Location &From, StringRef Path) {
+  Location Place{pathFromRoot(From.Real, Path), From.Remote};
+  if (From.Remote || B.Sources.Stored.isObject() || Path.contains('/') ||
+      Path == ".." || !B.Context.Files.statusOf(pathOf(Place)).IsDirect)
+    Place.Real = M.Run.World.realPath(Place.Real);
+  return Place;
+}
+
 Location Loader::locate(const Location &From, Node Path) {
   StringRef Text = Path.getString();
   if (Text.empty())
     fail(Path.loc(), "this path is empty");
-  Location Place{M.Run.World.realPath(pathFromRoot(From.Real, Text)),
-                 From.Remote};
+  Location Place = follow(From, Text);
   if (Aim == Purpose::Survey && leavesProject(M.Run, Place.Real))
     LeftOut.push_back({FileEffect, Path.loc(), Text.str()});
   if (!From.Remote)

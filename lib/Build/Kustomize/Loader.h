@@ -92,6 +92,7 @@ public:
   }
 
 private:
+  Location follow(const Location &From, StringRef Path);
   bool isStored(const Location &File);
   PaddedText fetch(Node URL);
   PaddedText readRemote(const Location &File);
