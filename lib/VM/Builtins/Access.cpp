@@ -86,11 +86,6 @@ static Node slice(Machine &M, Arguments Args) {
                          : Node::string(Whole.getString().slice(Begin, End));
 }
 
-bool builtins::holdsElement(Machine &M, Node List, Node Value) {
-  return llvm::any_of(view(M, List).elements(),
-                      [&](Node Element) { return isEqual(M, Value, Element); });
-}
-
 static Node isIn(Machine &M, Arguments Args) {
   Node Shape = outline(M, Args[1]);
   if (Shape.isArray())
