@@ -120,6 +120,10 @@ void Layer::forEach(Node Written, std::function<Node(Machine &, Node)> Change,
   Last.Needs.push_back(std::move(Needs));
 }
 
+bool Layer::endsWithForEach() const {
+  return !Steps.empty() && dynamic_cast<EachObjectStep *>(Steps.back().get());
+}
+
 void Layer::forAll(std::function<void(Machine &, Objects &)> Change) {
   lastStep<AllObjectsStep>(Steps, false).Change = std::move(Change);
 }

@@ -70,6 +70,8 @@ struct Layer {
   /// -explain shows for it. An object that lacks \p Needs may be passed over.
   void forEach(Node Written, std::function<Node(Machine &, Node)> Change,
                GuardList Needs = {});
+  /// Whether the last step is one that forEach() can add to.
+  bool endsWithForEach() const;
   /// Adds a step that works on all the objects together. It drops those that it
   /// makes Absent.
   void forAll(std::function<void(Machine &, Objects &)> Change);

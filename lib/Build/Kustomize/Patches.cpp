@@ -84,7 +84,8 @@ static void lowerNamedPatches(Layer &L, ArrayRef<Node> Patches,
 /// Adds a step that gives \p Change each object that \p Target chooses.
 static void forEachTarget(Layer &L, const Selector &Target, Node Written,
                           const std::function<Node(Machine &, Node)> &Change) {
-  if (StringRef Name = Target.onlyName(); !Name.empty())
+  // A name is quickest to look up, but each new step goes over all the objects.
+  if (StringRef Name = Target.onlyName(); !Name.empty() && !L.endsWithForEach())
     return L.forNamed([=](Machine &M, NameIndex &Index) {
       for (Document *D : Index.find(Name))
         if (Target.isTarget(M, D->Value))

@@ -213,7 +213,7 @@ class Project:
         """Enough patches to be indexed. Each leaves a mark, which a later one may choose by."""
         marks = ["app", "app=1", "app in (a,b)", "tier=true", "x.io/y,!app", "by=p0", "by=p3"]
         names = ["w.b", ".-web", "c.*|db", "(a-)?db.*"]
-        return [{"target": self.pick({"name": self.pick(*names)},
+        return [{"target": self.pick({"name": self.pick(*names)}, {"name": self.name()},
                                      {"labelSelector": self.pick(*marks)},
                                      {"annotationSelector": self.pick(*marks)},
                                      {"namespace": self.pick(*NAMESPACES, "s.*")}),
