@@ -44,8 +44,11 @@ size_t Node::find(StringRef Key) const {
 }
 
 Node Node::lookup(StringRef Key) const {
-  size_t Position = isObject() ? find(Key) : NotFound;
-  return Position == NotFound ? absent() : entries()[Position].Value;
+  if (!isObject())
+    return absent();
+  Node Object = bare();
+  size_t Position = Object.find(Key);
+  return Position == NotFound ? absent() : Object.entries()[Position].Value;
 }
 
 bool Node::isSparse() const {

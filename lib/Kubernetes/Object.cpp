@@ -14,8 +14,8 @@ using namespace tony::k8s;
 
 TypeName TypeName::of(StringRef APIVersion, StringRef Kind) {
   auto [Group, Version] = APIVersion.split('/');
-  return APIVersion.contains('/') ? TypeName{Group, Version, Kind}
-                                  : TypeName{"", APIVersion, Kind};
+  return Group.size() != APIVersion.size() ? TypeName{Group, Version, Kind}
+                                           : TypeName{"", APIVersion, Kind};
 }
 
 StringRef Identity::home(Dialect Rules) const {
