@@ -17,9 +17,20 @@ using namespace tony;
 
 namespace {
 
+/// Which of a document's patches are tried, and when.
+enum class Search : uint8_t {
+  /// Those whose patterns may match.
+  ByPattern,
+  /// Those with a name that it has or had. Each is a file of named patches.
+  ByName,
+  /// Each patch in turn for all the documents, since it may read them.
+  InStep,
+};
+
 class PatchStep final : public DocumentStep {
 public:
-  PatchStep(const BuildContext &Context, std::vector<LinkedEdit> Given);
+  PatchStep(const BuildContext &Context, std::vector<LinkedEdit> Given,
+            Search How);
 
   void apply(Machine &M, Document &D, size_t) override;
   void finish(Machine &M) override;
@@ -27,8 +38,10 @@ public:
 private:
   std::vector<LinkedEdit> Patches;
   PatchIndex Index;
+  std::optional<k8s::ChangeIndex> Named;
   bool WarnsUnmatched;
   std::vector<std::atomic<bool>> Matched;
+  std::atomic<bool> HasMetDocument = false;
   k8s::NameLedger Ledger;
 };
 
@@ -43,9 +56,28 @@ PatchIndex tony::indexEdits(Machine &M, ArrayRef<LinkedEdit> Edits) {
   return PatchIndex(Guards);
 }
 
-PatchStep::PatchStep(const BuildContext &Context, std::vector<LinkedEdit> Given)
+/// Returns the documents of the file of \p Patch, if each names its object.
+/// The file is its one marker, which is lifted unless the path reads the
+/// document.
+static Node namedPatchesOf(const LinkedEdit &Patch) {
+  return Patch.IsForKubernetes && Patch.Code.choosesByName() &&
+                 Patch.Lifted.size() == 1
+             ? Patch.Lifted.elements()[0]
+             : Node::absent();
+}
+
+PatchStep::PatchStep(const BuildContext &Context, std::vector<LinkedEdit> Given,
+                     Search How)
     : Patches(std::move(Given)), Index(indexEdits(Context.Main, Patches)),
-      WarnsUnmatched(Context.WarnsUnmatched), Matched(Patches.size()) {}
+      WarnsUnmatched(Context.WarnsUnmatched), Matched(Patches.size()) {
+  if (How != Search::ByName)
+    return;
+  std::vector<GuardList> Needs;
+  for (const LinkedEdit &Patch : Patches)
+    Needs.push_back(
+        k8s::needsOfPatches(Context.Main.Memory, namedPatchesOf(Patch)));
+  Named.emplace(Context.Main, Needs);
+}
 
 /// Returns \p New with the `!filename` of \p Old, unless it has one itself.
 static Node keepFileName(Arena &A, Node Old, Node New) {
@@ -104,21 +136,19 @@ static void warnOfUnmatched(Machine &M, const LinkedEdit &Patch) {
 
 void PatchStep::apply(Machine &M, Document &D, size_t) {
   Scope &Home = D.home(M);
-  Node Value = D.Value;
+  if (!HasMetDocument.load(std::memory_order_relaxed))
+    HasMetDocument = true;
   PatchIndex::Cursor Candidates(Index);
   // A draft pays only for a document that many patches change.
   constexpr size_t FewChanges = 8;
   size_t Changes = 0;
   std::optional<Draft> Open;
   llvm::SaveAndRestore<Draft *> Close(M.Drafting, nullptr);
-  for (size_t I = 0;
-       !Value.isAbsent() && (I = Candidates.next(Value, I)) < Patches.size();
-       ++I) {
+  auto Try = [&](Node Before, size_t I) {
     std::optional<Node> After =
-        applyPatch(M, Patches[I], Value, Home, Patches[I].Names, Ledger, I);
+        applyPatch(M, Patches[I], Before, Home, Patches[I].Names, Ledger, I);
     if (!After)
-      continue;
-    Value = *After;
+      return Before;
     Candidates.invalidate();
     if (!Matched[I].load(std::memory_order_relaxed))
       Matched[I] = true;
@@ -129,11 +159,26 @@ void PatchStep::apply(Machine &M, Document &D, size_t) {
       Open->startPatch();
     else if (++Changes == FewChanges && M.Run.Optimize && !M.Run.Explains)
       M.Drafting = &Open.emplace(M.Memory);
+    return *After;
+  };
+  if (Named) {
+    D.Value = Named->apply(M, D.Value, Try);
+    return;
   }
+  Node Value = D.Value;
+  for (size_t I = 0;
+       !Value.isAbsent() && (I = Candidates.next(Value, I)) < Patches.size();
+       ++I)
+    Value = Try(Value, I);
   D.Value = Value;
 }
 
 void PatchStep::finish(Machine &M) {
+  if (Named && HasMetDocument) {
+    for (size_t I = 0; I != Patches.size(); ++I)
+      Ledger.expect(M.Memory, I, namedPatchesOf(Patches[I]));
+    return Ledger.check(M);
+  }
   Ledger.check(M);
   for (size_t I = 0; WarnsUnmatched && I != Matched.size(); ++I)
     if (!Matched[I])
@@ -213,24 +258,36 @@ void ReadingPatchStep::apply(Machine &M, std::vector<Document> &Documents) {
     D.home(M).BeingEdited = false;
 }
 
+static std::vector<Search> chooseSearches(ArrayRef<LinkedEdit> Patches) {
+  std::vector<Search> Searches;
+  size_t NamedInRow = 0;
+  for (const LinkedEdit &Patch : Patches) {
+    bool Reads = CompiledFunction(Patch.Match).has(ReadsAllDocuments) ||
+                 CompiledFunction(Patch.Action).has(ReadsAllDocuments);
+    Searches.push_back(Reads ? Search::InStep : Search::ByPattern);
+    NamedInRow = Reads || namedPatchesOf(Patch).isAbsent() ? 0 : NamedInRow + 1;
+    // A few are not worth a step of their own.
+    if (constexpr size_t Many = PatchIndex::FewPatches + 1; NamedInRow >= Many)
+      std::fill_n(Searches.rbegin(), Many, Search::ByName);
+  }
+  return Searches;
+}
+
 StepList tony::makePatchSteps(const BuildContext &Context,
                               std::vector<LinkedEdit> Patches) {
-  auto Reads = [](const LinkedEdit &Patch) {
-    return CompiledFunction(Patch.Match).has(ReadsAllDocuments) ||
-           CompiledFunction(Patch.Action).has(ReadsAllDocuments);
-  };
+  std::vector<Search> Searches = chooseSearches(Patches);
   StepList Steps;
-  for (auto First = Patches.begin(); First != Patches.end();) {
-    bool IsReading = Reads(*First);
-    auto End = std::find_if(First, Patches.end(), [&](const LinkedEdit &Next) {
-      return Reads(Next) != IsReading;
-    });
-    std::vector<LinkedEdit> Run(std::exchange(First, End), End);
-    if (IsReading)
+  for (size_t Next = 0; Next != Patches.size();) {
+    Search How = Searches[Next];
+    std::vector<LinkedEdit> Run;
+    while (Next != Patches.size() && Searches[Next] == How)
+      Run.push_back(Patches[Next++]);
+    if (How == Search::InStep)
       Steps.push_back(
           std::make_shared<ReadingPatchStep>(Context, std::move(Run)));
     else
-      Steps.push_back(std::make_shared<PatchStep>(Context, std::move(Run)));
+      Steps.push_back(
+          std::make_shared<PatchStep>(Context, std::move(Run), How));
   }
   return Steps;
 }

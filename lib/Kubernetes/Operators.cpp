@@ -27,24 +27,40 @@ using namespace tony::k8s;
 
 using LeftNotes = std::vector<NameLedger::Note>;
 
+/// Returns the note of a file of patches, of which none fits so far.
+static NameLedger::Note noteOfPatches(Arena &A, Node Patches) {
+  SmallVector<Node> Places;
+  for (Node Patch : Patches.elements())
+    Places.push_back(Node::null(placeOfName(Patch)));
+  return {makeArray(A, Places),
+          "no document has the kind and the name of this patch"};
+}
+
+void NameLedger::take(size_t Index, const Note &New) {
+  std::lock_guard Guard(Lock);
+  auto Enter = [&](size_t I) -> Name & {
+    SourceLoc Loc = New.Names.elements()[I].loc();
+    return Names.try_emplace({Index, Loc.Offset, I}, Name{Loc, New.Complaint})
+        .first->second;
+  };
+  if (Entered.insert({Index, New.Names.rawAddress()}).second)
+    for (size_t I = 0; I != New.Names.size(); ++I)
+      Enter(I);
+  for (size_t I : New.Fitting)
+    Enter(I).Fits = true;
+}
+
+void NameLedger::expect(Arena &A, size_t Index, Node Patches) {
+  take(Index, noteOfPatches(A, Patches));
+}
+
 Node NameLedger::run(Machine &M, size_t Index, Node Object,
                      function_ref<Node()> Patch) {
   auto &Left = M.local<LeftNotes>();
   Left.clear();
   Node Result = Patch();
-  for (const Note &New : Left) {
-    std::lock_guard Guard(Lock);
-    auto Enter = [&](size_t I) -> Name & {
-      SourceLoc Loc = New.Names.elements()[I].loc();
-      return Names.try_emplace({Index, Loc.Offset, I}, Name{Loc, New.Complaint})
-          .first->second;
-    };
-    if (Entered.insert({Index, New.Names.rawAddress()}).second)
-      for (size_t I = 0; I != New.Names.size(); ++I)
-        Enter(I);
-    for (size_t I : New.Fitting)
-      Enter(I).Fits = true;
-  }
+  for (const Note &New : Left)
+    take(Index, New);
   Past Before(Object);
   return Before.isEmpty() || !Past(Result).isEmpty()
              ? Result
@@ -176,24 +192,33 @@ namespace {
 struct NamedPatches {
   NamedPatches(Machine &M, Node Patches);
 
-  /// For a NameLedger::Note.
-  Node Names;
+  NameLedger::Note Unfitted;
   ChangeIndex Index;
 };
 } // namespace
 
-NamedPatches::NamedPatches(Machine &M, Node Patches) {
-  SmallVector<Node> Places;
+GuardList k8s::needsOfPatches(Arena &A, Node Patches) {
+  Guard Any;
+  for (Node Patch : Patches.elements()) {
+    Identity Stated = identityOf(A, Patch);
+    // A patch that names nothing must meet an object, to give its error.
+    if (Stated.Name.empty() || Stated.Type.Kind.empty())
+      return {};
+    Any.append(needName(A, Stated.Name));
+  }
+  return Any.empty() ? GuardList() : GuardList{Any};
+}
+
+NamedPatches::NamedPatches(Machine &M, Node Patches)
+    : Unfitted(noteOfPatches(M.Memory, Patches)) {
   std::vector<GuardList> Needs;
   for (Node Patch : Patches.elements()) {
     Identity Stated = identityOf(M.Memory, Patch);
     if (Stated.Name.empty() || Stated.Type.Kind.empty())
       fail(Patch.loc(), "with no 'match', a patch needs a 'kind' and a "
                         "'metadata.name' to choose its object");
-    Places.push_back(Node::null(placeOfName(Patch)));
     Needs.push_back({needName(M.Memory, Stated.Name)});
   }
-  Names = makeArray(M.Memory, Places);
   Index = ChangeIndex(M, Needs);
 }
 
@@ -201,8 +226,7 @@ NamedPatches::NamedPatches(Machine &M, Node Patches) {
 static Node mergeNamed(Machine &M, ArrayRef<Node> Args) {
   Node Object = settleIdentity(M, Args[0], "strategic");
   const auto &Given = readOnce<NamedPatches>(M, Args[1]);
-  NameLedger::Note Left{Given.Names,
-                        "no document has the kind and the name of this patch"};
+  NameLedger::Note Left = Given.Unfitted;
   Object = Given.Index.apply(M, Object, [&](Node Old, size_t I) {
     Node Patch = Args[1].elements()[I];
     if (!isNamedBy(M.Memory, Old, Patch))

@@ -45,6 +45,9 @@ struct CompiledEdit {
   bool isGiven() const { return Tree.lookup("given").isBool(); }
   /// Whether the patch has a `!strategic` or a `!k8s`.
   bool isForKubernetes() const { return Tree.lookup("kubernetes").isBool(); }
+  /// Whether the entry has no pattern, and a file of patches that each name
+  /// their object.
+  bool choosesByName() const { return Tree.lookup("named").isBool(); }
 };
 
 /// An item of `sources:` or `patches:`. An item, or a whole list, that a marker

@@ -3,6 +3,7 @@
 #ifndef TONY_KUBERNETES_OPERATORS_H
 #define TONY_KUBERNETES_OPERATORS_H
 
+#include "tony/Kubernetes/ChangeIndex.h"
 #include "tony/Kubernetes/Object.h"
 
 #include "llvm/ADT/DenseSet.h"
@@ -23,6 +24,10 @@ bool usesOperators(Node Patch);
 /// Absent.
 Node choosingByName(Arena &A, Node Patch);
 
+/// Returns what an object must have for one of \p Patches, the documents of
+/// such a file, to choose it. That is for a ChangeIndex.
+GuardList needsOfPatches(Arena &A, Node Patches);
+
 /// A name under `replicas`, or a document of a patch file, must fit some object
 /// that its entry meets. An operator sees only one object, so it leaves a note
 /// of its names on its machine, and the step that runs the entries gathers them
@@ -33,6 +38,9 @@ public:
   /// past it keeps, and takes the notes that it leaves. Any thread may call
   /// this.
   Node run(Machine &M, size_t Index, Node Object, function_ref<Node()> Patch);
+  /// Takes the names of \p Patches, the file of the entry at \p Index, which an
+  /// index may keep from meeting any object.
+  void expect(Arena &A, size_t Index, Node Patches);
   /// Fails at each name that has fitted nothing.
   void check(Machine &M) const;
 
@@ -50,6 +58,8 @@ private:
     StringRef Complaint;
     bool Fits = false;
   };
+
+  void take(size_t Index, const Note &New);
 
   std::mutex Lock;
   /// The entries, and the arrays of names, that are in Names already.
