@@ -56,6 +56,7 @@ SECTIONS { .text.first : {
 .text._ZL14appendOperands*
 .text._ZL14findDifference*
 .text._ZL14mayHaveRareTag*
+.text._ZL14namedPatchesOf*
 .text._ZL14positionsToTry*
 .text._ZL15checkSinglePath*
 .text._ZL15lowerAndConvert*
@@ -332,6 +333,7 @@ SECTIONS { .text.first : {
 .text._ZN4llvm15SmallVectorImplIN4tony8NamePart*
 .text._ZN4llvm15SmallVectorImplIN4tony8PathStep*
 .text._ZN4llvm15SmallVectorImplIN4tony9FieldTestEEaSEOS3_.isra.0*
+.text._ZN4llvm15SmallVectorImplINS_11SmallVectorIN4tony9FieldTestELj1EEEEaSEOS5_.isra.0*
 .text._ZN4llvm15SmallVectorImplINS_11SmallVectorIjLj2EE*
 .text._ZN4llvm15SmallVectorImplIjEaSEOS1_.isra.0*
 .text._ZN4llvm15SmallVectorImplIjEaSERKS1_.isra.0*
@@ -699,7 +701,7 @@ SECTIONS { .text.first : {
 .text._ZN4tony9FileCache12openArgument*
 .text._ZN4tony9FileCache4list*
 .text._ZN4tony9FileCache4open*
-.text._ZN4tony9FileCache6kindOf*
+.text._ZN4tony9FileCache8statusOf*
 .text._ZN4tony9FileNamer*
 .text._ZN4tony9FileTable*
 .text._ZN4tony9MatchSite*
@@ -904,8 +906,8 @@ SECTIONS { .text.first : {
 .text._ZStplIcSt11char_traitsIcESaIcEENSt7__cxx1112basic_stringIT_T0_T1_EEPKS5_RKS8_*
 .text._ZZL12makeKeyTable*
 .text._ZZL8findVerb*
+.text._ZZN12_GLOBAL__N_19PatchStep5apply*
 .text._ZZN4tony10PatchIndex*
-.text._ZZN4tony14makePatchSteps*
 .text._ZZN4tony15readSourceFiles*
 .text._ZZN4tony16lintStraySources*
 .text._ZZN4tony6Linker*
@@ -960,6 +962,7 @@ SECTIONS { .text.first : {
 .text._ZL16changeContainers*
 .text._ZL16forEachOperation*
 .text._ZL16lowerReplacement*
+.text._ZL16requireAgreement*
 .text._ZL17GetAutoSenseRadix*
 .text._ZL17lowerNamedPatches*
 .text._ZL18addEnvironmentFile*
@@ -1044,14 +1047,11 @@ SECTIONS { .text.first : {
 .text._ZN3re214SimplifyWalker9PostVisit*
 .text._ZN3re219ConvertRunesToBytesEbPiiPNSt7__cxx11*
 .text._ZN3re23DFA17InlinedSearchLoopILb0ELb0ELb1E*
-.text._ZN3re23DFA17InlinedSearchLoopILb0ELb1E*
 .text._ZN3re23DFA9SearchFFT*
-.text._ZN3re23DFA9SearchFTT*
 .text._ZN3re23RE2D1*
 .text._ZN3re23RE2D2*
 .text._ZN3re24Prog10EmptyFlags*
 .text._ZN3re24Prog13SearchOnePass*
-.text._ZN3re24Prog20ConfigurePrefixAccel*
 .text._ZN3re24Prog9DeleteDFA*
 .text._ZN3re24ProgD1E*
 .text._ZN3re24ProgD2Ev*
@@ -1070,7 +1070,6 @@ SECTIONS { .text.first : {
 .text._ZN3re29PrefilterD1E*
 .text._ZN3re29PrefilterD2Ev*
 .text._ZN3re2L13StringAppendV*
-.text._ZN3re2L6CopyIn*
 .text._ZN3re2L8TopEqual*
 .text._ZN4llvm10hash_value*
 .text._ZN4llvm11raw_ostream6indent*
@@ -1083,7 +1082,6 @@ SECTIONS { .text.first : {
 .text._ZN4llvm12function_refIFN4tony4NodeES2_EE11callback_fnIZN12_GLOBAL__N_18Follower6follow*
 .text._ZN4llvm12function_refIFN4tony4NodeES2_EE11callback_fnIZNKS1_3k8s*
 .text._ZN4llvm12function_refIFN4tony4NodeES2_EE11callback_fnIZNS1_9kustomize*
-.text._ZN4llvm12function_refIFN4tony4NodeES2_EE11callback_fnIZZNS1_9kustomize*
 .text._ZN4llvm12function_refIFN4tony4NodeES2_EE11callback_fnIZZZL16changeContainers*
 .text._ZN4llvm12function_refIFN4tony4NodeES2_mEE11callback_fnIZL11findChanges*
 .text._ZN4llvm12function_refIFN4tony4NodeES2_mEE11callback_fnIZL12setNamespace*
@@ -1131,7 +1129,6 @@ SECTIONS { .text.first : {
 .text._ZN4llvm15SmallVectorImplINS_9StringRefEEaSEOS2_.isra.0*
 .text._ZN4llvm15SmallVectorImplINS_9StringRefEEaSERKS2_.isra.0*
 .text._ZN4llvm15SmallVectorImplIPKN4tony3k8s*
-.text._ZN4llvm15SmallVectorImplIPKNS_11SmallVector*
 .text._ZN4llvm15SmallVectorImplIPN4tony*
 .text._ZN4llvm17isLegalUTF8String*
 .text._ZN4llvm18ConvertUTF32toUTF8*
@@ -1143,7 +1140,6 @@ SECTIONS { .text.first : {
 .text._ZN4llvm22ConvertCodePointToUTF8*
 .text._ZN4llvm23SmallVectorTemplateBaseIN4tony8PathStepELb0EE4grow*
 .text._ZN4llvm23SmallVectorTemplateBaseIN4tony9kustomize*
-.text._ZN4llvm25array_pod_sort_comparatorIPKN4tony*
 .text._ZN4llvm3sys2fs6status*
 .text._ZN4llvm3sys2fsL10fillStatus*
 .text._ZN4llvm4errs*
@@ -1198,7 +1194,6 @@ SECTIONS { .text.first : {
 .text._ZNK4tony13WarningPolicy*
 .text._ZNK4tony3k8s*
 .text._ZNK4tony9kustomize*
-.text._ZNKSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE4find*
 .text._ZNSt11_Deque_baseIN12_GLOBAL__N_1*
 .text._ZNSt11_Tuple_implILm0EJiNSt7__cxx11*
 .text._ZNSt17_Function_handlerIFN4tony*
@@ -1223,8 +1218,6 @@ SECTIONS { .text.first : {
 .text._ZNSt6vectorIN4tony9kustomize*
 .text._ZNSt6vectorINSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEESaIS5_EE17_M_realloc_insertIJEEEvN9__gnu_cxx*
 .text._ZNSt6vectorINSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEESaIS5_EE17_M_realloc_insertIJRKS5_EEEvN9__gnu_cxx*
-.text._ZNSt6vectorINSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEESaIS5_EEC1ESt16initializer_list*
-.text._ZNSt6vectorINSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEESaIS5_EEC2ES*
 .text._ZNSt6vectorIPN3re23RE2ES*
 .text._ZNSt6vectorIPN3re29PrefilterESaIS2_EE17_M_realloc_insert*
 .text._ZNSt6vectorIS_INSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEESaIS5_EESaIS7_EE17_M_realloc_insertIJS7_EEEvN9__gnu_cxx*
@@ -1238,7 +1231,6 @@ SECTIONS { .text.first : {
 .text._ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE7reserve*
 .text._ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE9_M_assign*
 .text._ZNSt8_Rb_treeINSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEES5_St9_IdentityIS5_ESt4lessIS5_ESaIS5_EE16_M_insert_unique*
-.text._ZNSt8_Rb_treeINSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEES5_St9_IdentityIS5_ESt4lessIS5_ESaIS5_EE24_M_get_insert_unique_pos*
 .text._ZNSt8_Rb_treeINSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEES5_St9_IdentityIS5_ESt4lessIS5_ESaIS5_EE8_M_erase*
 .text._ZNSt8_Rb_treeINSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEESt4pairIKS5_PN3re2*
 .text._ZNSt8_Rb_treeISt4pairIjNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEEES7_St9_Identity*
@@ -1367,7 +1359,6 @@ SECTIONS { .text.first : {
 .text._ZN4llvm12function_refIFvvEE11callback_fnIZZN4tony5stack9Selection12selectFolder*
 .text._ZN4llvm12hash_combineIJPKvNS_9StringRef*
 .text._ZN4llvm12is_containedIRA2_KNS_13StringLiteral*
-.text._ZN4llvm13SmallDenseMapIPKN4tony5stack9ComponentENS_6detail13DenseSetEmptyELj8ENS_12De*
 .text._ZN4llvm15SmallVectorImplIN4tony10KeyPairing*
 .text._ZN4llvm15SmallVectorImplIcE4swap*
 .text._ZN4llvm6all_ofIRNS_11SmallVectorIN4tony4NodeELj4EEEP*
@@ -1579,6 +1570,7 @@ SECTIONS { .text.first : {
 .text._ZNSt6vectorIN4tony5stack8FileTree*
 .text._ZNSt6vectorINSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEESaIS5_EEC1E*
 .text._ZNSt6vectorINSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEESaIS5_EEC2ER*
+.text._ZNSt6vectorINSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEESaIS5_EEC2ES*
 .text._ZNSt6vectorINSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEESaIS5_EED1E*
 .text._ZNSt6vectorINSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEESaIS5_EED2Ev*
 .text._ZNSt6vectorIS_IN4tony5stack*
