@@ -246,8 +246,8 @@ static Node readPatches(Machine &M, ArrayRef<Node> Args) {
   ReadOptions Options = readOptionsOf(M);
   Reader Files(M.Run.Sources, M.Memory, M.Warnings, Options);
   SmallVector<Node> Patches;
-  Files.read(Files.open(Path, readFile(M, Path, "'!strategic.include'")),
-             FormatChoice::forDocument(Path), Patches);
+  PaddedText Text = readFile(M, Path, "the operand of '!strategic.include'");
+  Files.read(Files.open(Path, Text), FormatChoice::forDocument(Path), Patches);
   llvm::erase_if(Patches, isNothing);
   for (Node Patch : Patches) {
     if (!Patch.isObject())
