@@ -160,23 +160,24 @@ static Node compilePatch(Machine &M, Node Written) {
     Body.set("file", lowerLive(M, File));
     return Body.finish(M.Memory, Written.loc());
   }
-  auto Compile = [&](Node Pattern, Node Change) {
-    return compileEditOrWait(M, makeObject(M.Memory,
-                                           {{Node::string("match"), Pattern},
-                                            {Node::string("patch"), Change}},
-                                           Written.loc()));
-  };
-  if (Node Named = k8s::choosingByName(M.Memory, Patch);
-      File.isAbsent() && Match.isAbsent() && !Named.isAbsent())
-    return withField(M.Memory, Compile(Node::null(Written.loc()), Named),
-                     "named", Node::boolean(true));
+  Node Named = k8s::choosingByName(M.Memory, Patch);
+  bool ChoosesByName = Match.isAbsent() && !Named.isAbsent();
+  if (ChoosesByName) {
+    Match = Node::null(Written.loc());
+    Patch = Named;
+  }
   if (!File.isAbsent() || Match.isAbsent() || Patch.isAbsent())
     fail(Written.loc(),
          Twine("a patch entry is either 'match' with 'patch', or 'file'") +
              (File.isAbsent() && Match.isAbsent()
                   ? "; 'match: null' matches every document"
                   : ""));
-  return Compile(Match, Patch);
+  Node Code = compileEditOrWait(M, makeObject(M.Memory,
+                                              {{Node::string("match"), Match},
+                                               {Node::string("patch"), Patch}},
+                                              Written.loc()));
+  return ChoosesByName ? withField(M.Memory, Code, "named", Node::boolean(true))
+                       : Code;
 }
 
 /// Whether \p Condition, which is compiled, may read a name that \p Written

@@ -37,6 +37,7 @@ public:
 
 private:
   std::vector<LinkedEdit> Patches;
+  /// This is empty where there is an index of names.
   PatchIndex Index;
   std::optional<k8s::ChangeIndex> Named;
   bool WarnsUnmatched;
@@ -68,7 +69,9 @@ static Node namedPatchesOf(const LinkedEdit &Patch) {
 
 PatchStep::PatchStep(const BuildContext &Context, std::vector<LinkedEdit> Given,
                      Search How)
-    : Patches(std::move(Given)), Index(indexEdits(Context.Main, Patches)),
+    : Patches(std::move(Given)),
+      Index(How == Search::ByName ? PatchIndex({})
+                                  : indexEdits(Context.Main, Patches)),
       WarnsUnmatched(Context.WarnsUnmatched), Matched(Patches.size()) {
   if (How != Search::ByName)
     return;
@@ -176,7 +179,8 @@ void PatchStep::apply(Machine &M, Document &D, size_t) {
 void PatchStep::finish(Machine &M) {
   if (Named && HasMetDocument) {
     for (size_t I = 0; I != Patches.size(); ++I)
-      Ledger.expect(M.Memory, I, namedPatchesOf(Patches[I]));
+      if (!Matched[I])
+        Ledger.expect(M.Memory, I, namedPatchesOf(Patches[I]));
     return Ledger.check(M);
   }
   Ledger.check(M);

@@ -244,10 +244,11 @@ k8s::builtInReferences(Dialect Rules, function_ref<bool(StringRef)> Wanted) {
   for (const ReferenceRow &Row : References) {
     if (!Row.KnownToKustomize && Rules == Dialect::Kustomize)
       continue;
+    TypeName Target = parseType(Row.Target);
     for (StringRef Text : llvm::split(Row.Types, ' '))
       if (TypeName Type = parseType(Text); Wanted(Type.Kind))
         expand(Type, Row.Paths, false, [&](FieldSpec Spec) {
-          All.push_back({parseType(Row.Target), std::move(Spec)});
+          All.push_back({Target, std::move(Spec)});
         });
   }
   return All;

@@ -197,14 +197,23 @@ struct NamedPatches {
 };
 } // namespace
 
+/// Returns what an object must have for \p Patch to choose it, or nothing if
+/// the patch does not say enough to choose one.
+static std::optional<Guard> needOfPatch(Arena &A, Node Patch) {
+  Identity Stated = identityOf(A, Patch);
+  if (Stated.Name.empty() || Stated.Type.Kind.empty())
+    return std::nullopt;
+  return needName(A, Stated.Name);
+}
+
 GuardList k8s::needsOfPatches(Arena &A, Node Patches) {
   Guard Any;
   for (Node Patch : Patches.elements()) {
-    Identity Stated = identityOf(A, Patch);
+    std::optional<Guard> Need = needOfPatch(A, Patch);
     // A patch that names nothing must meet an object, to give its error.
-    if (Stated.Name.empty() || Stated.Type.Kind.empty())
+    if (!Need)
       return {};
-    Any.append(needName(A, Stated.Name));
+    Any.append(*Need);
   }
   return Any.empty() ? GuardList() : GuardList{Any};
 }
@@ -213,11 +222,11 @@ NamedPatches::NamedPatches(Machine &M, Node Patches)
     : Unfitted(noteOfPatches(M.Memory, Patches)) {
   std::vector<GuardList> Needs;
   for (Node Patch : Patches.elements()) {
-    Identity Stated = identityOf(M.Memory, Patch);
-    if (Stated.Name.empty() || Stated.Type.Kind.empty())
+    std::optional<Guard> Need = needOfPatch(M.Memory, Patch);
+    if (!Need)
       fail(Patch.loc(), "with no 'match', a patch needs a 'kind' and a "
                         "'metadata.name' to choose its object");
-    Needs.push_back({needName(M.Memory, Stated.Name)});
+    Needs.push_back({*Need});
   }
   Index = ChangeIndex(M, Needs);
 }

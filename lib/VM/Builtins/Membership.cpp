@@ -30,12 +30,14 @@ struct SearchedList {
 
 bool SearchedList::holds(Node List, StringRef Text) {
   constexpr unsigned FewSearches = 8;
-  if (Strings.empty() && ++Searches <= FewSearches)
-    return llvm::any_of(List.elements(),
-                        [&](Node N) { return sameText(N.getString(), Text); });
-  if (Strings.empty())
+  if (Strings.empty()) {
+    if (++Searches <= FewSearches)
+      return llvm::any_of(List.elements(), [&](Node N) {
+        return sameText(N.getString(), Text);
+      });
     for (Node Element : List.elements())
       Strings.insert(Element.getString());
+  }
   return Strings.contains(Text);
 }
 
